@@ -1,0 +1,1 @@
+"""The public verbs: each checks its options and joins the folders above."""

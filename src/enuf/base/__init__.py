@@ -1,0 +1,1 @@
+"""Errors, progress, threads, files and kernels: what every other folder needs."""

@@ -1,0 +1,143 @@
+"""Opening files: compressed or not, with clear errors, and written whole or not at all."""
+
+import io
+import lzma
+import os
+import secrets
+import shutil
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO, Literal, cast
+
+from enuf.base.errors import DataError, UsageError
+
+PathName = str | os.PathLike[str]
+
+STANDARD_STREAM = "-"
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+
+
+def display_name(path: PathName) -> str:
+    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+
+
+def format_suffix(path: PathName) -> str:
+    """The extension in lower case, under any compression: ".csv" for "A.CSV.gz"."""
+    name = Path(Path(path).name.lower())
+    return (name.with_suffix("") if name.suffix in COMPRESSIONS else name).suffix
+
+
+@contextmanager
+def open_input(path: PathName) -> Iterator[BinaryIO]:
+    """The decompressed bytes of a file, or of standard input for "-"."""
+    from xopen import xopen
+
+    try:
+        with ExitStack() as stack:
+            piped = str(path) == STANDARD_STREAM
+            raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+            yield cast(BinaryIO, stack.enter_context(xopen(raw, "rb", threads=0)))
+    except Exception as error:
+        # Each decompressor has an error class of its own, named after its library.
+        library = type(error).__module__.lstrip("_").partition(".")[0]
+        if isinstance(error, OSError) and error.strerror:
+            raise DataError(f"{display_name(path)}: {error.strerror.lower()}") from None
+        if isinstance(error, OSError | EOFError | zlib.error | lzma.LZMAError) or (
+            library.startswith(("isal", "igzip", "zlib", "zstd", "zstandard", "backports"))
+        ):
+            raise DataError(f"{display_name(path)}: damaged compressed data ({error})") from None
+        raise
+
+
+def find_files(path: PathName) -> list[Path]:
+    """A file itself, or the files under a folder in name order, hidden ones left out."""
+    if str(path) == STANDARD_STREAM or not Path(path).is_dir():
+        return [Path(path)]
+
+    def refuse(error: OSError) -> None:
+        raise DataError(f"{error.filename}: {str(error.strerror).lower()}")
+
+    found = []
+    for folder, folders, names in os.walk(path, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        found += [Path(folder, name) for name in names if not name.startswith(".")]
+    if not found:
+        raise DataError(f"{path}: the folder holds no files")
+    return sorted(found)
+
+
+def check_output(path: PathName, inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any work, an output that cannot be written or that is one of the inputs."""
+    target = Path(path)
+    if target.exists():
+        for given in inputs:
+            if not isinstance(given, str | os.PathLike):
+                continue
+            if any(file.exists() and target.samefile(file) for file in find_files(given)):
+                raise UsageError(f"{path}: the output is also an input; choose another name")
+    with _writing(path):
+        if target.is_dir():
+            raise DataError(f"{path}: cannot write: it is a folder")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise DataError(f"{path}: cannot write: permission denied")
+        if not _is_stream(target):
+            trial = _scratch_beside(target.resolve())
+            trial.touch()
+            trial.unlink()
+
+
+@contextmanager
+def open_output(path: PathName) -> Iterator[BinaryIO]:
+    """Write a file, compressed if its name says so. It takes its name only when it is whole."""
+    suffix = Path(path).suffix.lower()
+    with _writing(path), _replacing(Path(path)) as file:
+        if suffix not in COMPRESSIONS:
+            yield file
+            return
+        from xopen import xopen
+
+        compression = cast(Literal["gz", "bz2", "xz", "zst"], suffix[1:])
+        with xopen(file, "wb", format=compression, threads=0) as compressed:
+            yield cast(BinaryIO, compressed)
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[io.BufferedWriter]:
+    if _is_stream(target):
+        with target.open("wb") as file:
+            yield file
+        return
+    target = target.resolve()
+    scratch = _scratch_beside(target)
+    try:
+        with scratch.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, scratch)
+            yield file
+            if target.exists():  # a power cut must not lose both the old file and the new
+                file.flush()
+                os.fsync(file.fileno())
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: PathName) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise DataError(f"{path}: cannot write: {str(error.strerror or error).lower()}") from None
+
+
+def _is_stream(target: Path) -> bool:
+    return target.exists() and not target.is_file()
+
+
+def _scratch_beside(target: Path) -> Path:
+    return target.with_name(f".enuf-{secrets.token_hex(6)}.partial")

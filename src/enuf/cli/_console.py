@@ -1,0 +1,72 @@
+"""What commands print: results on standard output, progress and notices on standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from threading import Lock
+from typing import Any
+
+import click
+
+from enuf.base.work import working
+
+_QUIET_SECONDS = 1.0  # quick jobs show no progress
+_LOG_SECONDS = 10.0  # between lines, where standard error is not a terminal
+
+
+def print_json(result: object) -> None:
+    """One line of JSON. Dataclasses and arrays are spelt out; infinity becomes null."""
+    import orjson
+
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
+    click.echo(orjson.dumps(result, option=options, default=str), nl=False)
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        click.echo(f"enuf: note: {notice}", err=True)
+
+
+@contextmanager
+def showing_progress(threads: int | None = None) -> Iterator[None]:
+    """Show the progress of the work inside the block. Print results after it."""
+    with ExitStack() as stack, working(threads, _Display(stack).update):
+        yield
+
+
+class _Display:
+    def __init__(self, stack: ExitStack) -> None:
+        self.stack, self.lock = stack, Lock()
+        self.next_shown = time.monotonic() + _QUIET_SECONDS
+        self.said_compiling = False
+        self.bar: Any = None
+
+    def update(self, stage: str, fraction: float | None) -> None:
+        with self.lock:
+            if stage == "compiling":
+                if not self.said_compiling:
+                    click.echo(
+                        "enuf: compiling for this machine; later runs start at once", sys.stderr
+                    )
+                self.said_compiling = True
+            elif time.monotonic() >= self.next_shown:
+                self._show(stage if fraction is None else f"{stage} {fraction:.0%}")
+
+    def _show(self, message: str) -> None:
+        if not sys.stderr.isatty():
+            click.echo(f"enuf: {message}", err=True)
+            self.next_shown = time.monotonic() + _LOG_SECONDS
+            return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.spinner import Spinner
+        from rich.text import Text
+
+        if self.bar is None:
+            self.bar = Spinner("dots")
+            console = Console(stderr=True)
+            self.stack.enter_context(
+                Live(self.bar, console=console, transient=True, redirect_stdout=False)
+            )
+        self.bar.update(text=Text(message))

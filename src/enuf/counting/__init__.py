@@ -1,0 +1,1 @@
+"""Instances to Counts, and the look-up of entries."""

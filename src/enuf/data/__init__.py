@@ -1,0 +1,1 @@
+"""Files to token ids and labelled rows."""

@@ -1,0 +1,1 @@
+"""Counts to probabilities, one file an estimator."""

@@ -1,0 +1,1 @@
+"""Learning curves, extrapolation, intervals, the floor and advice."""

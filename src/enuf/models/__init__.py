@@ -1,0 +1,1 @@
+"""Scoring, prediction, mixing and pruning; the ARPA and .enuf formats."""

@@ -1,0 +1,1 @@
+"""Partitioned builds on a concurrent.futures.Executor."""

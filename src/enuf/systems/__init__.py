@@ -1,0 +1,1 @@
+"""The five systems of Lauer's Table 1."""

@@ -1,0 +1,1 @@
+"""Closed forms that need no data: bounds, exact error, noise."""
