@@ -39,7 +39,7 @@ def open_input(path: PathName) -> Iterator[BinaryIO]:
         with ExitStack() as stack:
             piped = str(path) == STANDARD_STREAM
             raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
-            yield cast(BinaryIO, stack.enter_context(xopen(raw, "rb", threads=0)))
+            yield stack.enter_context(xopen(raw, "rb", threads=0))
     except Exception as error:
         # Each decompressor has an error class of its own, named after its library.
         library = type(error).__module__.lstrip("_").partition(".")[0]
@@ -101,7 +101,7 @@ def open_output(path: PathName) -> Iterator[BinaryIO]:
 
         compression = cast(Literal["gz", "bz2", "xz", "zst"], suffix[1:])
         with xopen(file, "wb", format=compression, threads=0) as compressed:
-            yield cast(BinaryIO, compressed)
+            yield compressed
 
 
 @contextmanager
