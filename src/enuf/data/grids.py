@@ -1,0 +1,174 @@
+"""Tables as spreadsheets save them: delimited text and .xlsx, perhaps under a title."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, zip_longest
+from typing import Any
+
+import numpy as np
+
+from enuf.base.errors import DataError, import_extra
+from enuf.data.arrow import matches, pa, pc, to_cells, to_numpy, to_texts
+from enuf.data.table import Table, match_names
+
+Row = Sequence[Any]
+
+_DELIMITERS = "\t;,|"
+_HEAD_ROWS = 100
+_HEAD_CHARACTERS = 1 << 20
+_LONGEST_CELL = 2**31 - 1
+
+
+def read_delimited(text: str, name: str, wanted: Sequence[str], names: Row | None) -> Table:
+    delimiter = find_delimiter(text) or ","
+    whole = pa.array([text], pa.large_string())
+    cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" \n{delimiter}][^\n{delimiter}]*)?)'
+    regular = '"' not in text or matches(whole, rf"\A{cell}(?:[\n{delimiter}]{cell})*\z")[0]
+    # Tab-separated corpora have quotation marks as words, and spreadsheets use them for quoting.
+    quoted = delimiter != "\t" or (regular and not matches(whole, r'(?m)(^|\t)"(\t|$)')[0])
+    head = _head(text, delimiter, quoted)
+    above, header = _find_header(head, wanted, names)
+    body = None
+    if regular or not quoted:
+        with suppress(pa.ArrowInvalid):  # ragged rows or huge cells: take the slow road
+            body = _parse_quickly(whole.buffers()[2], delimiter, quoted, above, len(header))
+    if body is None:
+        body = _columns_of(islice(_rows(text, name, delimiter, quoted), above, None))
+    return _table(name, header, body, above, "," if delimiter == ";" else ".")
+
+
+def read_workbook(data: bytes, name: str, wanted: Sequence[str], names: Row | None) -> Table:
+    """The first sheet that has the wanted columns, or else the first that has a table."""
+    openpyxl = import_extra("openpyxl", "tables")
+    sheets = []
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True):
+                sheet.reset_dimensions()  # some programs record them wrongly
+                sheets.append(list(sheet.values))
+    except Exception as error:  # openpyxl lets the errors of zipfile and its XML parser through
+        raise DataError(f"{name}: not a readable .xlsx workbook ({error})") from None
+    tables = []
+    for rows in sheets or [[]]:
+        above, header = _find_header(rows[:_HEAD_ROWS], wanted, names)
+        tables.append(_table(name, header, _columns_of(rows[above:]), above, "."))
+    return max(tables, key=lambda it: (_has(it.names, wanted), it.rows > 0 and len(it.names) > 1))
+
+
+def find_delimiter(text: str) -> str | None:
+    """The delimiter that cuts the most rows into the same number of cells, if any does."""
+
+    def agreement(delimiter: str) -> int:
+        rows = _head(text, delimiter, delimiter != "\t")
+        widths = Counter(len(row) for row in rows if _filled(row))
+        width = max(widths, key=lambda width: (widths[width], width), default=0)
+        return widths.total() - widths[1] if width > 1 else 0
+
+    best = max(_DELIMITERS, key=agreement)
+    return best if agreement(best) else None
+
+
+def _head(text: str, delimiter: str, quoted: bool) -> list[list[str]]:
+    return list(islice(_reader(text[:_HEAD_CHARACTERS], delimiter, quoted, False), _HEAD_ROWS))
+
+
+def _reader(text: str, delimiter: str, quoted: bool, strict: bool) -> Any:
+    csv.field_size_limit(_LONGEST_CELL)
+    return csv.reader(
+        io.StringIO(text),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=strict,
+    )
+
+
+def _rows(text: str, name: str, delimiter: str, quoted: bool) -> Iterator[list[str]]:
+    if quoted:  # spaces after a closing quotation mark are padding
+        text = re.sub(rf'" +(?=[\n{delimiter}]|\Z)', '"', text)
+    reader, line = _reader(text, delimiter, quoted, True), 1
+    try:
+        for row in reader:
+            yield row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise DataError(
+            f"{name}, line {line}: a quotation mark opens a cell and does not close it"
+        ) from None
+
+
+def _parse_quickly(data: Any, delimiter: str, quoted: bool, above: int, width: int) -> list[Any]:
+    arrow_csv = import_extra("pyarrow.csv", "tables")
+    names = [str(place) for place in range(width)]
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(column_names=names, skip_rows_after_names=above, use_threads=False),
+        arrow_csv.ParseOptions(
+            delimiter=delimiter,
+            quote_char=quoted and '"',
+            newlines_in_values=quoted,
+            ignore_empty_lines=False,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return list(table.columns)
+
+
+def _columns_of(rows: Iterable[Row]) -> list[Any]:
+    return [to_cells(column) for column in zip_longest(*rows)]
+
+
+def _find_header(head: Sequence[Row], wanted: Sequence[str], names: Row | None) -> tuple[int, Row]:
+    """How many rows lie above the data, and the header. A title fills few of the cells."""
+    filled = [len(_filled(row)) for row in head]
+    if names is not None:
+        given = [place + 1 for place, row in enumerate(head[:1]) if _has(_filled(row), names)]
+        return (given[0] if names and given else 0), names or [""] * max(map(len, head), default=0)
+    usual = float(np.median([count for count in filled if count] or [0]))
+    full = [place for place, count in enumerate(filled) if count > usual / 2]
+    named = [place for place in full if _has(_filled(head[place]), wanted)]
+    return next(((place + 1, head[place]) for place in named + full), (0, []))
+
+
+def _filled(row: Row) -> list[str]:
+    return [text for cell in row if cell is not None and (text := str(cell).strip())]
+
+
+def _has(names: Sequence[str], wanted: Sequence[str]) -> bool:
+    return all(match_names(name, names) for name in wanted)
+
+
+def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) -> Table:
+    """Name the columns, and drop empty rows and the headers of files that were joined."""
+    rows = len(body[0]) if body else 0
+    body = body + [pa.chunked_array([pa.nulls(rows, pa.string())])] * (len(header) - len(body))
+    cells: dict[str, Any] = {}
+    used, repeated = np.zeros(rows, bool), np.full(rows, len(_filled(header)) > 1)
+    for place, column in enumerate(body):
+        texts = pc.utf8_trim_whitespace(column if column.type == pa.string() else to_texts(column))
+        filled = to_numpy(pc.not_equal(texts, "").fill_null(False))
+        if place >= len(header) and filled.any():
+            raise DataError(
+                f"{name}, row {above + 1 + filled.argmax()}: more cells than the header's "
+                f"{len(header)}; put quotation marks around a cell that holds the separator"
+            )
+        title = "".join(_filled(header[place : place + 1]))
+        if title:
+            repeated &= to_numpy(pc.equal(texts, title).fill_null(False))
+        if title or filled.any():
+            used |= filled
+            title = title or str(place + 1)
+            while title in cells:  # no exact name then picks one of the two by chance
+                cells[f"{title} "] = cells.pop(title)
+                title = f" {title}"
+            cells[title] = column
+    kept = used & ~repeated
+    if not kept.all():
+        cells = {title: column.filter(kept) for title, column in cells.items()}
+    lines = (np.flatnonzero(kept) + above + 1).astype(np.uint32)
+    return Table(cells, lines, {0: name}, decimal=decimal)

@@ -1,0 +1,240 @@
+"""Reading a table from files, folders, a data frame or a mapping of columns."""
+
+import codecs
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from enuf.base.arrays import Integers, offsets_of
+from enuf.base.errors import DataError, UsageError, check_choice, import_extra
+from enuf.base.files import PathName, display_name, find_files, format_suffix, open_input
+from enuf.base.work import report
+from enuf.data.annotated import looks_tagged, read_columns, read_conllu, read_tagged
+from enuf.data.arrow import decode, pa, to_cells, to_texts
+from enuf.data.grids import find_delimiter, read_delimited, read_workbook
+from enuf.data.table import Table, listed, match_names
+
+FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "conllu", "tagged", "columns")
+_EXTENSIONS = {f".{name}": name for name in FORMATS} | {
+    ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet", ".tab": "tsv", ".xlsm": "xlsx",
+}  # fmt: skip
+_NOT_DATA = re.compile(r"(readme|licen[cs]e|copying|contents|changelog)(\.(txt|md|rst))?|~\$.*")
+_HEAD = 1 << 14
+
+
+def read_table(
+    source: Any,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    wanted: Sequence[str] = (),
+    columns: Sequence[str] | None = None,
+) -> Table:
+    """Read paths, a data frame, a mapping of columns, a list of records, or a 2-D array.
+
+    `wanted` names columns that must be there; they also help to find the header under a title.
+    `columns` names the columns of a table with no header. If it is empty, they are 1, 2, 3...
+    """
+    if format is not None:
+        check_choice("format", format, FORMATS)
+    try:
+        codecs.lookup(encoding)
+        b"a".decode(encoding, "ignore")
+    except (LookupError, UnicodeError):
+        raise UsageError(f"there is no text encoding named {encoding!r}") from None
+    if isinstance(columns, str):
+        columns = [name.strip() for name in columns.split(",")]
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    skipped: list[Path] = []
+    if isinstance(source, Table):
+        tables = [source]
+    elif isinstance(source, list | tuple) and all(isinstance(s, str | os.PathLike) for s in source):
+        tables = []
+        for path in source:
+            files = find_files(path)
+            chosen = _data_files(files, format, encoding) if Path(path).is_dir() else files
+            if not chosen:
+                raise DataError(f"{path}: the folder holds no tables")
+            skipped += sorted(set(files) - set(chosen))
+            tables += [_read_file(file, format, encoding, wanted, columns) for file in chosen]
+    else:
+        tables = [_from_memory(source, columns)]
+    filled = [table for table in tables if table.rows]
+    if not filled:
+        raise DataError(f"{tables[0].name if tables else 'the table'}: there are no rows of data")
+    for table in filled:
+        for name in wanted:
+            table.find(name)
+    table = _joined(filled)
+    if skipped:
+        notice = f"left out, as they are not tables: {listed(file.name for file in skipped)}"
+        return replace(table, notices=(notice,))
+    return table
+
+
+def _data_files(files: list[Path], format: str | None, encoding: str) -> list[Path]:
+    """A folder's tables, without the notes that lie beside them."""
+    files = [file for file in files if not _NOT_DATA.fullmatch(file.name.lower())]
+    named = {file: _EXTENSIONS.get(format_suffix(file)) for file in files}
+    if tables := [file for file in files if named[file] and format in (None, named[file])]:
+        return tables
+    if format not in (None, "tagged"):
+        return files
+
+    def is_tagged(file: Path) -> bool:
+        with open_input(file) as stream:
+            return looks_tagged(stream.read(_HEAD // 8).decode(encoding, "replace"))
+
+    return [file for file in files if is_tagged(file)] or files
+
+
+def _read_file(
+    path: PathName,
+    format: str | None,
+    encoding: str,
+    wanted: Sequence[str],
+    columns: Sequence[str] | None,
+) -> Table:
+    report("reading")
+    name = display_name(path)
+    with open_input(path) as stream:
+        data = stream.read()
+    format = format or _EXTENSIONS.get(format_suffix(path))
+    if format == "parquet" or (format is None and data.startswith(b"PAR1")):
+        return _read_parquet(data, name)
+    if format == "xlsx" or data.startswith(b"PK\3\4"):
+        return read_workbook(data, name, wanted, columns)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DataError(f"{name}: an old Excel file; save it as .xlsx or CSV")
+    text = decode(data, name, encoding)
+    del data
+    match format or _guess_format(text[:_HEAD]):
+        case "jsonl":
+            return _read_records(text, name)
+        case "conllu":
+            return read_conllu(text, name)
+        case "tagged":
+            return read_tagged(text, name)
+        case "columns":
+            return read_columns(text, name, columns)
+    return read_delimited(text, name, wanted, columns)
+
+
+def _guess_format(head: str) -> str:
+    """The format of a file whose extension does not say."""
+    if re.match(r'\s*\{\s*"', head):
+        return "jsonl"
+    if re.search(r"(?m)^1(\t[^\t\n]+){9}$", head) and re.match(r"\s*(#|1[\t-])", head):
+        return "conllu"
+    if looks_tagged(head[: _HEAD // 8]):
+        return "tagged"
+    return "csv" if find_delimiter(head) else "columns"
+
+
+def _read_parquet(data: bytes, name: str) -> Table:
+    parquet = import_extra("pyarrow.parquet", "tables")
+    try:
+        return _from_arrow(parquet.ParquetFile(pa.BufferReader(data)).read(), name)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise DataError(f"{name}: not a readable Parquet file ({error})") from None
+
+
+def _read_records(text: str, name: str) -> Table:
+    import orjson
+
+    arrow_json = import_extra("pyarrow.json", "tables")
+    with suppress(pa.ArrowException):  # PyArrow refuses a field whose kind varies
+        table = arrow_json.read_json(pa.BufferReader(text.encode())).flatten()
+        if not any(pa.types.is_timestamp(kind) for kind in table.schema.types):  # it rewrites them
+            return _from_arrow(table, name)
+    records = []
+    for number, line in enumerate([text] if re.match(r"\s*\[", text) else text.split("\n"), 1):
+        try:
+            found = orjson.loads(line) if line.strip() else []
+        except orjson.JSONDecodeError as error:
+            place = f"{name}, line {number + error.lineno - 1}"
+            raise DataError(f"{place}: not JSON ({error.msg})") from None
+        found = found if isinstance(found, list) else [found]
+        if not all(isinstance(record, dict) for record in found):
+            raise DataError(f"{name}, line {number}: not a JSON object")
+        records += found
+    return _from_columns(_by_column(records), name)
+
+
+def _from_memory(source: Any, columns: Sequence[str] | None) -> Table:
+    name = "the table"
+    if hasattr(source, "columns") and hasattr(source, "iloc"):  # pandas, whose kinds may be mixed
+        source = {title: source.iloc[:, place] for place, title in enumerate(source.columns)}
+    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
+        return _from_arrow(pa.table(source), name)
+    elif isinstance(source, Sequence) and all(isinstance(row, Mapping) for row in source):
+        source = _by_column(source)
+    elif not isinstance(source, Mapping):
+        grid = source if isinstance(source, np.ndarray) else np.array(source, object)
+        if grid.ndim != 2 or (columns and len(columns) != grid.shape[1]):
+            raise UsageError(
+                "a table is a path, a data frame, a mapping of columns, or rows of equal length "
+                "with a cell for each column"
+            )
+        source = dict(zip(columns or range(1, grid.shape[1] + 1), grid.T, strict=True))
+    return _from_columns(source, name)
+
+
+def _by_column(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    titles = dict.fromkeys(title for record in records for title in record)
+    return {title: [record.get(title) for record in records] for title in titles}
+
+
+def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:
+    for title, values in columns.items():
+        if isinstance(values, str | bytes) or not hasattr(values, "__iter__"):
+            raise UsageError(f"{name}: column {title!r} must be a sequence, with a cell a row")
+    cells = {str(title): to_cells(values) for title, values in columns.items()}
+    if len({len(column) for column in cells.values()}) > 1:
+        lengths = listed(f"{title} has {len(column)}" for title, column in cells.items())
+        raise DataError(f"{name}: the columns differ in length: {lengths}")
+    return _from_arrow(pa.table(cells), name)
+
+
+def _from_arrow(table: Any, name: str) -> Table:
+    table = table.flatten()
+    cells = dict(zip(table.column_names, table.columns, strict=True))
+    return Table(cells, np.arange(1, len(table) + 1, dtype=np.uint32), {0: name}, decimal=".")
+
+
+def _joined(tables: list[Table]) -> Table:
+    """The rows of each table in turn, in the columns that they all have."""
+    if len(tables) == 1:
+        return tables[0]
+    cells = {}
+    for title in tables[0].names:
+        if all(len(match_names(title, table.names)) == 1 for table in tables):
+            parts = [table.cells[table.find(title)] for table in tables]
+            with suppress(pa.ArrowException):  # lists of different kinds
+                if len({part.type for part in parts}) > 1:
+                    parts = [to_texts(part) for part in parts]
+                chunks = [chunk for part in parts for chunk in part.chunks]
+                cells[title] = pa.chunked_array(chunks)
+    firsts = offsets_of(np.array([table.rows for table in tables]))[:-1]
+
+    def starts(parts: list[Integers | None]) -> Integers | None:
+        if all(part is None for part in parts):
+            return None
+        pairs = zip(firsts, parts, strict=True)
+        return np.concatenate([[first] if part is None else first + part for first, part in pairs])
+
+    return Table(
+        cells,
+        np.concatenate([table.lines for table in tables]),
+        {int(first): table.name for first, table in zip(firsts, tables, strict=True)},
+        starts([table.sentences for table in tables]),
+        starts([table.documents for table in tables]),
+        decimal=tables[0].decimal,
+    )
