@@ -1,0 +1,34 @@
+"""The study of a learner that is right or wrong on each instance."""
+
+from collections.abc import Callable
+
+from numpy.typing import ArrayLike
+
+from enuf.base.arrays import Array
+from enuf.forecasting.conclusion import Study
+from enuf.forecasting.curves import Scorer, measure
+from enuf.forecasting.folds import Data, deal
+from enuf.forecasting.projection import project_rate
+
+Mistakes = Callable[[Data, Data], tuple[Array, Array]]
+"""Trains and tests. For each test instance: whether it is wrong, and whether its bin is empty."""
+
+
+def study_error(data: Data, prepare: Callable[[Data], Mistakes[Data]], seed: int = 0) -> Study:
+    """Measure and continue `error` and `empty_bins`. `prepare` is called once for each size."""
+
+    def scorer(example: Data) -> Scorer[Data]:
+        mistakes = prepare(example)
+
+        def losses(training: Data, test: Data) -> dict[str, ArrayLike]:
+            wrong, empty = mistakes(training, test)
+            return {"error": wrong, "empty_bins": empty}
+
+        return losses
+
+    folds = deal(data, seed)
+    projections = {
+        name: project_rate(name.replace("_", " "), curve, folds.instances)
+        for name, curve in measure(folds, scorer).items()
+    }
+    return Study(folds.instances, folds.documents, projections)

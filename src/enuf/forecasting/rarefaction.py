@@ -1,0 +1,98 @@
+"""How often a new document brings something unseen: exact at every size, with no training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from enuf.base.arrays import Array, Floats, Integers, offsets_of
+from enuf.base.kernel import kernel
+from enuf.forecasting.curves import Curve
+from enuf.forecasting.results import Frequency
+
+_FRACTIONS = 2.0 ** (np.arange(-10, 1) / 2)
+
+
+@dataclass(frozen=True)
+class Rarefaction:
+    """Types (words, n-grams or bins) by the number of documents that they occur in."""
+
+    documents: int
+    spread: Integers
+    """Each number of documents that some type occurs in, rising."""
+    types: Floats
+    """How many types occur in that many documents."""
+    instances: Floats
+    """How many instances those types have."""
+    noise: float
+    """The standard error of the unseen rate."""
+
+    def unseen(self) -> Curve:
+        """The share of a new document's instances whose type is in none of k other documents."""
+        kept = self._sizes(self.documents - 1)
+        rates = [self.instances @ _absent(self.spread - 1, self.documents - 1, k) for k in kept]
+        total = self.instances.sum()
+        return Curve(kept * total / self.documents, np.array(rates) / total, self.noise)
+
+    def seen(self) -> Curve:
+        """The number of types expected in k documents."""
+        kept = self._sizes(self.documents)
+        types = [self.types @ (1 - _absent(self.spread, self.documents, k)) for k in kept]
+        return Curve(kept * self.instances.sum() / self.documents, np.array(types), 0.0)
+
+    def found_in(self, documents: int) -> float:
+        """How many types occur in exactly this many documents."""
+        return float(self.types[self.spread == documents].sum())
+
+    @staticmethod
+    def _sizes(most: int) -> Integers:
+        few = np.arange(1, most + 1) if most < 12 else np.ceil(most * _FRACTIONS)
+        return np.unique(few.astype(np.int64))
+
+
+def rarefy(types: Integers, sizes: Integers) -> Rarefaction:
+    """`types` has each instance's type, in document order. A negative type is always seen."""
+    offsets = offsets_of(sizes)
+    tally = np.zeros((int(types.max(initial=0)) + 1, 3), np.int64)
+    _tally(types, offsets, tally)
+    spread, counts = tally[:, 0], tally[:, 1]
+    by_types = np.bincount(spread, minlength=len(sizes) + 1).astype(float)
+    by_instances = np.bincount(spread, counts, len(sizes) + 1).astype(float)
+    by_types[0], by_instances[-1] = 0, by_instances[-1] + len(types) - counts.sum()
+    found = np.flatnonzero(by_instances)
+
+    alone = spread == 1
+    novel = np.bincount(tally[alone, 2] - 1, counts[alone], len(sizes))
+    deviations = (novel - sizes * novel.sum() / len(types)) / len(types)
+    noise = float(np.sqrt(deviations @ deviations * len(sizes) / max(len(sizes) - 1, 1)))
+    return Rarefaction(len(sizes), found, by_types[found], by_instances[found], noise)
+
+
+def spectrum_of(counts: Array) -> tuple[Frequency, ...]:
+    """The frequencies of these frequencies, in classes 1, 2, 3-4, 5-8 and so on."""
+    counts = counts[counts > 0]
+    classes = np.frexp(np.ceil(counts) - 1)[1]
+    types, instances = np.bincount(classes), np.bincount(classes, counts)
+    return tuple(
+        Frequency(2**power // 2 + 1, 2**power, int(types[power]), float(share))
+        for power, share in enumerate(instances / max(instances.sum(), 1))
+    )
+
+
+def _absent(spread: Integers, documents: int, kept: int) -> Floats:
+    """The chance that `kept` of the documents include none of `spread` given ones."""
+    before = np.arange(spread.max())
+    misses = np.clip(1 - kept / np.maximum(documents - before, 1), 0, 1)
+    chances: Floats = np.concatenate([[1.0], np.cumprod(misses)])[spread]
+    return chances
+
+
+@kernel
+def _tally(types: Integers, offsets: Integers, tally: Integers) -> None:
+    """For each type: its documents, its instances, and its last document counted from 1."""
+    for document in range(1, len(offsets)):
+        for place in range(offsets[document - 1], offsets[document]):
+            kind = types[place]
+            if kind >= 0:
+                tally[kind, 0] += tally[kind, 2] != document
+                tally[kind, 1] += 1
+                tally[kind, 2] = document

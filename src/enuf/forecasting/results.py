@@ -1,0 +1,142 @@
+"""What a forecast returns. Rates are fractions, and `low` to `high` is a 90% interval."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Unit = Literal["rate", "bits", "count", "score"]
+Verdict = Literal["reached", "reachable", "unreachable", "unknown"]
+
+
+@dataclass(frozen=True)
+class Point:
+    """A value measured after training on this many instances."""
+
+    instances: int
+    value: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value forecast for `factor` times the instances."""
+
+    factor: float
+    instances: int
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    unit: Unit
+    rising: bool
+    """Whether more data raises it."""
+    now: float
+    """The value expected on a new document after training on all the input."""
+    curve: tuple[Point, ...]
+    forecast: tuple[Estimate, ...]
+    """One for each factor asked for; none when there is too little data."""
+    band: tuple[Estimate, ...] = field(repr=False)
+    """The forecast on a fine grid, from today to past the last factor and the target."""
+
+    def show(self, value: float) -> str:
+        """A value as people read it: 12.3%, 7.41 bits, 52,000."""
+        if self.unit == "rate":
+            return f"{value:.2%}" if 0 < value < 0.1 else f"{value:.1%}"
+        if self.unit == "bits":
+            return f"{value:.2f} bits"
+        return f"{value:,.0f}" if self.unit == "count" or abs(value) >= 1000 else f"{value:.4g}"
+
+
+@dataclass(frozen=True)
+class Floor:
+    """The error that no amount of data removes."""
+
+    low: float
+    high: float
+    estimate: float | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    """The instances that a target needs in all. None means no size that can be forecast."""
+
+    metric: str
+    value: float
+    verdict: Verdict
+    instances: int | None
+    low: int | None
+    high: int | None
+    plotted_on: str
+    """The entry of `metrics` that it belongs to: cross_entropy for a perplexity."""
+    plotted_at: float
+    """The value in that metric's unit."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to collect, for the target's metric or else the first. Prices need a cost."""
+
+    metric: str
+    min_gain: float
+    plateau: int | None
+    """The size from which a doubling gains less than `min_gain`."""
+    collect: int
+    """How many more instances to collect before forecasting again."""
+    cost: float | None
+    """The price of one instance."""
+    collect_price: float | None
+    price: float | None
+    """The price of the instances that the target still needs."""
+    price_low: float | None
+    price_high: float | None
+
+
+@dataclass(frozen=True)
+class Source:
+    """One cause of the first metric's value. The shares of a forecast's sources sum to 1."""
+
+    label: str
+    share: float
+    instances: float | None = None
+    """The fraction of instances that it concerns."""
+
+
+@dataclass(frozen=True)
+class Frequency:
+    """How many different things were seen from `least` to `most` times, and their share of all."""
+
+    least: int
+    most: int
+    types: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Forecast:
+    verdict: tuple[str, ...]
+    """The answer in plain sentences, the main one first."""
+    instances: int
+    documents: int
+    noun: str
+    """What an instance is called, in the plural: tokens, rows."""
+    metrics: dict[str, Metric]
+    """The main metric comes first. Empty when nothing could be held out."""
+    floor: Floor | None
+    """It belongs to the metric `error`."""
+    target: Target | None
+    plan: Plan | None
+    sources: tuple[Source, ...]
+    spectrum: dict[str, tuple[Frequency, ...]]
+    """By what was counted: words, 3-grams, bins."""
+    facts: dict[str, Any]
+    assumptions: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `enuf forecast --json` prints: everything but the bands."""
+        whole = asdict(self)
+        for metric in whole["metrics"].values():
+            del metric["band"]
+        return whole

@@ -1,0 +1,95 @@
+"""A forecast in plain sentences."""
+
+from collections.abc import Iterator
+
+from enuf.forecasting.results import Forecast, Metric, Plan, Target
+
+
+def put_in_words(forecast: Forecast, remarks: tuple[str, ...] = ()) -> tuple[str, ...]:
+    target, plan = forecast.target, forecast.plan
+    if plan is None:
+        sentences = [f"Too little data to forecast from: {forecast.instances:,} {forecast.noun}."]
+        if target and target.verdict == "reached":
+            sentences.insert(0, _target(forecast, target))
+        return tuple(sentences)
+    sentences = [_target(forecast, target)] if target else []
+    sentences += [_outlook(forecast, forecast.metrics[plan.metric]), *remarks]
+    return (*sentences, *_plan(forecast, plan))
+
+
+def rounded(amount: float) -> str:
+    """A forecast size, to as many figures as it deserves: 840, 52,000, 1.3 million."""
+    amount = float(f"{amount:.2g}")
+    for size, word in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if amount >= size:
+            return f"{amount / size:,g} {word}"
+    return f"{amount:,.0f}"
+
+
+def _value(metric: Metric, value: float) -> str:
+    perplexity = f" (perplexity {2**value:,.{int(value < 6.6)}f})" if metric.unit == "bits" else ""
+    return metric.show(value) + perplexity
+
+
+def _outlook(forecast: Forecast, metric: Metric) -> str:
+    ahead = min(metric.forecast, key=lambda each: max(each.factor / 10, 10 / each.factor))
+    today = f"With today's {forecast.instances:,} {forecast.noun}, {metric.label} is"
+    return (
+        f"{today} {_value(metric, metric.now)}. With {ahead.factor:,g} times as many, expect "
+        f"{_value(metric, ahead.value)}, likely {metric.show(ahead.low)} to "
+        f"{metric.show(ahead.high)}."
+    )
+
+
+def _target(forecast: Forecast, target: Target) -> str:
+    metric, noun = forecast.metrics[target.plotted_on], forecast.noun
+    goal = f"{target.metric} {target.value:,g}"
+    if target.metric != "perplexity":
+        label = metric.label if target.metric == target.plotted_on else target.metric
+        goal = f"{label} {metric.show(target.value)}"
+    if target.verdict == "reached":
+        return f"Already reached: the target of {goal} needs no more data."
+    if target.verdict == "unreachable" and forecast.floor:
+        return (
+            f"More data will not reach the target of {goal}: with these bins, error stays above "
+            f"{metric.show(forecast.floor.low)}. Better features are needed."
+        )
+    if target.instances is None or target.low is None:
+        hope = (
+            f"it takes at least {rounded(target.low)} {noun}, and may never be reached"
+            if target.low
+            else "even 1,000 times the data is unlikely to be enough"
+        )
+        return f"The target of {goal} is not in sight: {hope}."
+    likely = f"to {rounded(target.high)}" if target.high else "or more, with no upper limit"
+    need = (
+        f"about {rounded(target.instances)} {noun}, {target.instances / forecast.instances:,.1f} "
+        f"times today's (likely {rounded(target.low)} {likely})"
+    )
+    if target.verdict == "unknown":
+        return f"The target of {goal} may lie below the floor. If it does not, it needs {need}."
+    return f"The target of {goal} needs {need}."
+
+
+def _plan(forecast: Forecast, plan: Plan) -> Iterator[str]:
+    metric, noun = forecast.metrics[plan.metric], forecast.noun
+    if plan.price and plan.price_low is not None:
+        most = "or more" if plan.price_high is None else f"to {_money(plan.price_high)}"
+        likely = f"{_money(plan.price_low)} {most}"
+        yield f"The target costs about {_money(plan.price)} (likely {likely})."
+    gain = f"{plan.min_gain:,g}{' bits' if metric.unit == 'bits' else ''}"
+    if metric.unit == "rate":
+        gain = f"{100 * plan.min_gain:g} percentage point{'' if plan.min_gain == 0.01 else 's'}"
+    if plan.plateau is None:
+        yield f"Each doubling gains more than {gain}, as far as can be forecast."
+    elif plan.plateau <= forecast.instances:
+        yield f"Doubling the data gains less than {gain}."
+    else:
+        yield f"Each doubling gains more than {gain} up to about {rounded(plan.plateau)} {noun}."
+    if plan.collect and (forecast.target or plan.cost is not None):
+        price = "" if plan.collect_price is None else f" for {_money(plan.collect_price)}"
+        yield f"Next, collect about {rounded(plan.collect)} more {noun}{price} and forecast again."
+
+
+def _money(price: float) -> str:
+    return f"{price:,.2f}" if price < 10 else rounded(price)
