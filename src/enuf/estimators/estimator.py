@@ -1,4 +1,4 @@
-"""What an estimator is, and the registry of those that can be named."""
+"""What an estimator is."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field

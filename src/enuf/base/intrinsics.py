@@ -1,0 +1,87 @@
+"""The few machine operations that Numba lacks, as portable LLVM. None checks its bounds."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as _intrinsic
+
+intrinsic: Any = _intrinsic
+
+LANES = 16
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:
+    """&array[index], from the first two arguments of an intrinsic."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), pointee.as_pointer())
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to load array[index] into the cache. Any index is harmless."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+
+    return types.void(array, types.intp), build
+
+
+def _load8(_: Any, array: Any, index: Any) -> Any:
+    """The eight bytes from array[index] on, as one number."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, _I64), align=1)
+
+    return types.uint64(array, types.intp), build
+
+
+def _store8(_: Any, array: Any, index: Any, number: Any) -> Any:
+    """Write one number over the eight bytes from array[index] on."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, _I64)
+        builder.store(arguments[2], address, align=1)
+
+    return types.void(array, types.intp, types.uint64), build
+
+
+def _count_below(_: Any, array: Any, index: Any, size: Any, bound: Any) -> Any:
+    """How many of array[index:index + size] are below `bound`. Reads LANES 32-bit numbers."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, mask = ir.VectorType(_I32, LANES), ir.IntType(LANES)
+
+        def spread(number: Any) -> Any:
+            first = builder.insert_element(vector(None), number, _I32(0))
+            return builder.shuffle_vector(first, first, vector(None))
+
+        window = builder.load(_address(context, builder, signature, arguments, vector), align=4)
+        inside = builder.icmp_unsigned("<", vector(list(range(LANES))), spread(arguments[2]))
+        below = builder.icmp_unsigned("<", window, spread(arguments[3]))
+        bits = builder.bitcast(builder.and_(inside, below), mask)
+        return builder.zext(builder.ctpop(bits), _I64)
+
+    return types.int64(array, types.intp, types.uint32, types.uint32), build
+
+
+def _choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """A conditional expression that never becomes a branch, for conditions that are coin flips."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        selected = builder.select(*arguments)
+        selected.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return selected
+
+    return types.int64(types.boolean, types.int64, types.int64), build
+
+
+prefetch = intrinsic(_prefetch)
+load8 = intrinsic(_load8)
+store8 = intrinsic(_store8)
+count_below = intrinsic(_count_below)
+choose = intrinsic(_choose)

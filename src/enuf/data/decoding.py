@@ -1,0 +1,92 @@
+"""Files to text, a piece at a time."""
+
+import codecs
+import io
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from enuf.base.errors import DataError, UsageError
+from enuf.base.files import PathName, display_name, open_input
+
+CHUNK_BYTES = 1 << 20
+MAX_TOKEN = 1 << 24
+MAX_RECORD = 1 << 28
+
+_CONTROLS = dict.fromkeys([*range(9), *range(14, 27), *range(28, 32)])
+_HEAD = 4096
+
+
+class NotTextError(DataError):
+    """A file is binary from its start."""
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "x".encode(encoding)
+    except (LookupError, TypeError, ValueError):
+        raise UsageError(f"unknown encoding {encoding!r}") from None
+
+
+def read_text(path: PathName, encoding: str = "utf-8") -> Iterator[str]:
+    """A file's text in pieces, with no byte-order mark and every line end as LF."""
+    check_encoding(encoding)
+    name = display_name(path)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    line, first = 1, True
+    with open_input(path) as file:
+        while True:
+            chunk = file.read(CHUNK_BYTES)
+            try:
+                text = decoder.decode(chunk, final=not chunk)
+            except UnicodeError as error:
+                before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+                place = f"{name}, line {line + len((before + b'.').splitlines()) - 1:,}"
+                binary = first and (b"\0" in chunk[:_HEAD] or chunk.startswith(b"%PDF"))
+                raise (NotTextError if binary else DataError)(
+                    f"{place}: not {encoding} text; name its encoding with --encoding"
+                ) from None
+            if first:
+                text, first = text.removeprefix("\ufeff"), False
+                _check_not_binary(name, text[:_HEAD], encoding)
+            yield text
+            if not chunk:
+                return
+            codes = np.frombuffer(chunk, np.uint8)
+            line += int(np.count_nonzero(codes == 10) or np.count_nonzero(codes == 13))
+
+
+def read_whole_units(
+    path: PathName, encoding: str, safe_cut: Callable[[str], int], unit: str, longest: int
+) -> Iterator[str]:
+    """A file's text in pieces that end where `safe_cut` says, so that no unit is split."""
+    held: list[str] = []
+    waiting = read = 0
+    for text in read_text(path, encoding):
+        if cut := safe_cut(text):
+            yield "".join([*held, text[:cut]])
+            held, waiting = [], 0
+        held.append(text[cut:])
+        waiting += len(text) - cut
+        read += len(text)
+        if waiting > longest:
+            raise DataError(
+                f"{display_name(path)}, character {read - waiting + 1:,}: "
+                f"a {unit} is longer than the limit of {longest:,} characters"
+            )
+    if waiting:
+        yield "".join(held)
+
+
+def read_lines(path: PathName, encoding: str = "utf-8") -> Iterator[list[str]]:
+    """A file's lines, many at a time, without their ends."""
+    for text in read_whole_units(path, encoding, lambda t: t.rfind("\n") + 1, "line", MAX_RECORD):
+        yield text.removesuffix("\n").split("\n")
+
+
+def _check_not_binary(name: str, head: str, encoding: str) -> None:
+    controls = len(head) - len(head.translate(_CONTROLS))
+    if controls > 8 and controls > 0.3 * len(head):
+        raise NotTextError(
+            f"{name}, line 1: binary data, not {encoding} text; name its encoding with --encoding"
+        )

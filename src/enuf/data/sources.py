@@ -1,0 +1,218 @@
+"""Inputs to blocks of text: files, folders, JSONL records and Python iterables."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from enuf.base.errors import DataError, UsageError, check_choice
+from enuf.base.files import PathName, display_name, find_files, format_suffix
+from enuf.base.work import report
+from enuf.data import decoding
+from enuf.data.decoding import NotTextError, read_lines, read_whole_units
+from enuf.data.tokenizer import DOCUMENT_BYTE, Tokenizer
+
+Input = PathName | Iterable[str] | Iterable[Sequence[str]] | Iterable[os.PathLike[str]]
+"""A file or folder; or an iterable of texts, of token lists or of paths."""
+
+FORMATS = ("text", "jsonl")
+_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl"}
+_ITEMS = "<input>"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How inputs are read."""
+
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    format: str | None = None
+    field: str = "text"
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        decoding.check_encoding(self.encoding)
+        if self.format is not None:
+            check_choice("the format of text", self.format, FORMATS)
+
+
+class Documents(NamedTuple):
+    """Where some documents come from."""
+
+    sources: list[str]
+    lines: list[int]
+    """The line of a record, or the number of an item, from 1. A whole file has 0."""
+    records: list[str | None]
+    """A JSONL record as it was written."""
+
+    def extend(self, other: "Documents") -> None:
+        for mine, theirs in zip(self, other, strict=True):
+            mine.extend(theirs)  # type: ignore[attr-defined]
+
+
+class Block(NamedTuple):
+    """Text in which DOCUMENT_BYTE ends each document, or else one token list a document."""
+
+    content: bytes | list[Sequence[str]]
+    begun: Documents
+
+
+def no_documents() -> Documents:
+    return Documents([], [], [])
+
+
+def describe(inputs: Sequence[Input]) -> str:
+    """The inputs' name in a message."""
+    names = [display_name(given) for given in inputs if isinstance(given, str | os.PathLike)]
+    return ", ".join(names[:3]) + ", ..." * (len(names) > 3) or "the input"
+
+
+def names_files(given: object) -> bool:
+    """Whether this is a list of strings that each name a file, as `glob.glob` gives."""
+    return (
+        isinstance(given, list | tuple)
+        and len(given) > 0
+        and all(
+            isinstance(item, str) and ("." in item or os.sep in item) and os.path.isfile(item)  # noqa: PTH113
+            for item in given
+        )
+    )
+
+
+def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -> Iterator[Block]:
+    """All the inputs' text, in blocks of a size that suits one task."""
+    texts: list[bytes] = []
+    begun, size = no_documents(), 0
+    for block in chain.from_iterable(_read_input(given, reading, notices) for given in inputs):
+        if isinstance(block.content, bytes):
+            texts.append(block.content)
+            begun.extend(block.begun)
+            size += len(block.content)
+        if texts and (size >= decoding.CHUNK_BYTES // 2 or isinstance(block.content, list)):
+            yield Block(b"".join(texts), begun)
+            texts, begun, size = [], no_documents(), 0
+        if isinstance(block.content, list):
+            yield block
+    if texts:
+        yield Block(b"".join(texts), begun)
+
+
+def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Block]:
+    if isinstance(given, str | os.PathLike):
+        yield from _read_path(given, reading, notices)
+        return
+    if (
+        isinstance(given, bytes | Mapping)
+        or hasattr(given, "columns")
+        or not isinstance(given, Iterable)
+    ):
+        raise UsageError(
+            f"text is a path, or an iterable of strings or token lists, not {type(given).__name__}"
+        )
+    items: Iterator[Any] = map(Path, given) if names_files(given) else iter(given)
+    number, wanted = 1, 16
+    while batch := list(islice(items, wanted)):
+        if all(isinstance(item, os.PathLike) for item in batch):
+            for path in batch:
+                yield from _read_path(path, reading, notices)
+            continue
+        lines = list(range(number, number + len(batch)))
+        block = _of_items(
+            batch, Documents([_ITEMS] * len(batch), lines, [None] * len(batch)), reading
+        )
+        yield block
+        number += len(batch)
+        wanted = max(
+            1, min(4 * wanted, len(batch) * decoding.CHUNK_BYTES // (sum(map(len, batch)) + 1) // 2)
+        )
+
+
+def _of_items(items: list[Any], begun: Documents, reading: Reading) -> Block:
+    kinds = set(map(type, items))
+    if all(issubclass(kind, str) for kind in kinds):
+        return _of_texts(items, begun, reading)
+    for line, item in zip(begun.lines, items, strict=True):
+        listed = hasattr(item, "__len__") and not isinstance(item, str | bytes | Mapping)
+        if not listed and not (isinstance(item, str) and isinstance(items[0], str)):
+            raise DataError(
+                f"item {line:,} of the input is {type(item).__name__}: "
+                "give only strings, or only lists of tokens"
+            )
+        if listed and isinstance(items[0], str):
+            raise DataError(f"item {line:,} of the input is a list of tokens among strings")
+    return Block(items, begun)
+
+
+def _of_texts(texts: list[str], begun: Documents, reading: Reading) -> Block:
+    encode = reading.tokenizer.encode if reading.tokenizer.sentences == "split" else str.encode
+    try:
+        content = DOCUMENT_BYTE.join(chain(map(encode, texts), [b""]))
+    except UnicodeEncodeError as error:
+        place = begun.lines[next(i for i, text in enumerate(texts) if error.object in text)]
+        raise DataError(f"item {place:,} of the input holds a lone surrogate") from None
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return Block(content, begun)
+
+
+def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator[Block]:
+    files, skipped = find_files(path), []
+    for done, file in enumerate(files):
+        suffix = format_suffix(file)
+        records = (reading.format or _FORMAT_OF_SUFFIX.get(suffix)) == "jsonl"
+        try:
+            for block in (_read_records if records else _read_file)(file, reading):
+                report("reading", done / len(files) if len(files) > 1 else None)
+                yield block
+        except NotTextError:
+            if file == Path(path) or suffix in (".txt", *_FORMAT_OF_SUFFIX):
+                raise
+            skipped.append(file)
+    if skipped:
+        notices.append(
+            f"{path}: skipped {len(skipped):,} files that are not text, such as {skipped[0]}"
+        )
+
+
+def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
+    tokenizer, begun = reading.tokenizer, Documents([display_name(path)], [0], [None])
+    for text in read_whole_units(
+        path, reading.encoding, tokenizer.safe_cut, "token", decoding.MAX_TOKEN
+    ):
+        yield Block(tokenizer.encode(text), begun)
+        begun = no_documents()
+    yield Block(DOCUMENT_BYTE, begun)
+
+
+def _read_records(path: Path, reading: Reading) -> Iterator[Block]:
+    name, first = display_name(path), 1
+    for lines in read_lines(path, reading.encoding):
+        texts, numbers = [], []
+        records: list[str | None] = []
+        for number, line in enumerate(lines, first):
+            if line and not line.isspace():
+                texts.append(_text_of(line, reading.field, name, number))
+                numbers.append(number)
+                records.append(line)
+        first += len(lines)
+        yield _of_texts(texts, Documents(list(repeat(name, len(texts))), numbers, records), reading)
+
+
+def _text_of(line: str, field: str, name: str, number: int) -> str:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        cause = f"not JSON ({error.msg}, at column {error.colno})"
+    else:
+        if not isinstance(record, dict):
+            cause = "not a JSON object"
+        elif field not in record:
+            cause = f"no field {field!r}; choose one of {', '.join(record)} with --field"
+        elif record[field] is None or isinstance(record[field], str):
+            return record[field] or ""
+        else:
+            cause = f"the field {field!r} is not text"
+    raise DataError(f"{name}, line {number:,}: {cause}")

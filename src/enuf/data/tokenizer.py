@@ -1,0 +1,196 @@
+"""Text to tokens: the three tokenizers, lower case, and where sentences end."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, count, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from enuf.base.arrays import Bytes, Ids, Integers
+from enuf.base.errors import DataError, check_choice
+from enuf.base.kernel import inline, kernel
+from enuf.data.spans import PADDING, Spans, padded
+from enuf.data.vocabulary import Vocabulary
+
+TOKENIZERS = ("whitespace", "words", "chars")
+SENTENCE_MODES = ("lines", "split", "none")
+WHITE_SPACE = " \t\n\r\v\f\0"
+
+# A block's first ids are breaks, not words. UTF-8 never holds the bytes FE and FF.
+LINE_END, SENTENCE_END, DOCUMENT_END, GAP = range(4)
+SENTENCE_BYTE, DOCUMENT_BYTE = b"\xfe", b"\xff"
+_BREAKS = (b"\n", SENTENCE_BYTE, DOCUMENT_BYTE, b" ")
+BREAKS = len(_BREAKS)
+
+# What a character does: it parts tokens, joins its like in a token, or is a token alone.
+_UNCLASSIFIED, _SPACE, _LETTER, _ALONE, _APOSTROPHE = range(5)
+_PAGE = 256
+_SPACES = bytes.maketrans(b"\t\r\v\f\0", b"     ")
+
+_CLOSERS = "\"'”’»)\\]"
+_TITLES = "Mr Mrs Ms Messrs Dr Prof St Sr Jr Mt No Gen Col Capt Lt Rev Hon Gov Sen Rep vs cf Fig"
+_NO_TITLE = "".join(rf"(?<!\b{title}\.)" for title in [*_TITLES.split(), "[A-HJ-Z]", r"\w\.\w"])
+_SENTENCE = re.compile(
+    rf"([.!?…।؟。！？](?:(?<=[。！？])[。！？」』{_CLOSERS}]*+"
+    rf"|{_NO_TITLE}[{_CLOSERS}]*+(?=\s++[\"'“‘«(\[]*+[^a-zß-ÿα-ωа-џ,;.])))"
+)
+_LAST_SPACE = re.compile(rf"(?s).*[{WHITE_SPACE}]")
+_LAST_SAFE_SPACE = re.compile(rf"(?s).*(?:[^\s.!?…।؟{_CLOSERS}](?=[{WHITE_SPACE}])|。(?=\w))")
+
+
+class Tokens(NamedTuple):
+    """A block of text as ids of its own: breaks, then from BREAKS on, its distinct words."""
+
+    ids: Ids
+    words: Spans
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """How text becomes sentences of tokens. A model remembers it."""
+
+    tokenize: str = "whitespace"
+    lower: bool = False
+    sentences: str = "lines"
+
+    def __post_init__(self) -> None:
+        check_choice("tokenize", self.tokenize, TOKENIZERS)
+        check_choice("sentences", self.sentences, SENTENCE_MODES)
+
+    def but(
+        self, tokenize: str | None = None, lower: bool | None = None, sentences: str | None = None
+    ) -> "Tokenizer":
+        """This tokenizer with the options that are not None."""
+        return Tokenizer(
+            self.tokenize if tokenize is None else tokenize,
+            self.lower if lower is None else bool(lower),
+            self.sentences if sentences is None else sentences,
+        )
+
+    def safe_cut(self, text: str) -> int:
+        """How much of this text can be tokenized without seeing what follows it."""
+        if self.sentences != "split" and self.tokenize == "chars":
+            return len(text)
+        found = (_LAST_SAFE_SPACE if self.sentences == "split" else _LAST_SPACE).match(text)
+        return found.end() if found else 0
+
+    def encode(self, text: str) -> bytes:
+        """UTF-8 for `of_text`, with the sentence ends marked if they must be found."""
+        if self.sentences != "split":
+            return text.encode()
+        pieces = map(str.encode, _SENTENCE.split(text))
+        return SENTENCE_BYTE.join(map(b"".join, zip(pieces, chain(pieces, [b""]), strict=False)))
+
+    def of_text(self, text: bytes) -> Tokens:
+        if self.tokenize == "chars":
+            text = text.translate(_SPACES)
+        buffer, kinds = padded(text), character_kinds(self.tokenize)
+        begin, end = np.empty((2, len(text) + 1), np.int64)
+        while (tokens := split(buffer, kinds, begin, end)) < 0:
+            _classify(kinds, self.tokenize, -tokens // _PAGE)
+        distinct = Vocabulary(Spans.of(_BREAKS), room=min(tokens // 8, 1 << 15))
+        ids = distinct.add(Spans(buffer, begin[:tokens], end[:tokens]))
+        words = distinct.spans.take(slice(BREAKS, None))
+        if self.lower and len(words.begin):
+            lines = words.text[words.begin[0] : -PADDING].tobytes()
+            words = Spans.ended_by(b"\n", lines.decode().lower().encode())
+        return Tokens(ids, words)
+
+    def of_token_lists(self, sentences: Iterable[Sequence[str]]) -> Tokens:
+        """Sentences that are already in tokens, each a document. Empty tokens are skipped."""
+        number: defaultdict[object, int] = defaultdict(count(BREAKS).__next__)
+        document_end = object()
+        number.update({document_end: DOCUMENT_END, "": GAP})
+        ended = chain.from_iterable(chain.from_iterable(zip(sentences, repeat([document_end]))))
+        try:
+            ids = np.fromiter(map(number.__getitem__, ended), np.uint32)
+        except TypeError:
+            raise DataError("give strings, or lists of tokens that are strings") from None
+        words = []
+        for word in list(number)[2:]:
+            if not isinstance(word, str | int | np.integer):
+                raise DataError(f"a token must be a string or a whole number, not {word!r}")
+            words.append((str(word).lower() if self.lower else str(word)).encode())
+        return Tokens(ids[ids != GAP], Spans.of(words))
+
+
+@cache
+def character_kinds(tokenize: str) -> Bytes:
+    """What each code point does. `words` classifies a page when it first meets it."""
+    default = {"whitespace": _LETTER, "chars": _ALONE, "words": _UNCLASSIFIED}[tokenize]
+    kinds = np.full(256 if tokenize == "whitespace" else 0x110000, default, np.uint8)
+    if tokenize == "words":
+        _classify(kinds, tokenize, 0)
+    if tokenize != "chars":
+        kinds[list(WHITE_SPACE.encode())] = _SPACE
+    if tokenize == "whitespace":
+        kinds[list(SENTENCE_BYTE + DOCUMENT_BYTE)] = _ALONE
+    kinds[ord("\n")] = _ALONE
+    return kinds
+
+
+def _classify(kinds: Bytes, tokenize: str, page: int) -> None:
+    for point in range(page * _PAGE, (page + 1) * _PAGE):
+        character = chr(point)
+        if character.isspace() or character in "\u200b\ufeff":
+            kinds[point] = _SPACE
+        elif character in "'’":
+            kinds[point] = _APOSTROPHE
+        elif unicodedata.name(character, "").startswith(("CJK", "HIRAGANA")):
+            kinds[point] = _ALONE  # these scripts put no space between words
+        elif unicodedata.category(character)[0] in "LMN" or character in "\u00ad\u200c\u200d":
+            kinds[point] = _LETTER
+        else:
+            kinds[point] = _ALONE
+
+
+@inline
+def _character(text: Bytes, at: int) -> tuple[int, int]:
+    """The code point at text[at] and its width in bytes. Our break bytes read as line ends."""
+    lead = np.int64(text[at])
+    if lead < 0x80:
+        return lead, 1  # type: ignore[return-value]
+    if lead >= 0xFE:
+        return 10, 1
+    width = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    point = lead & (0x7F >> width)
+    for follower in range(1, width):
+        point = point << 6 | text[at + follower] & 0x3F
+    return point, width  # type: ignore[return-value]
+
+
+@kernel
+def split(text: Bytes, kinds: Bytes, begin: Integers, end: Integers) -> int:
+    """Fill in the tokens' spans and give their number, or minus a code point that has no kind.
+
+    Every step writes both places and moves on only at an edge, so no branch depends on where
+    words end. A table of 256 kinds is for bytes: nothing is decoded.
+    """
+    size = len(text) - PADDING
+    decode = len(kinds) > 256
+    opened = closed = np.uint64(0)
+    at, previous = 0, _SPACE
+    while at < size:
+        point, width = np.int64(text[np.uint64(at)]), 1
+        if decode and point >= 0x80:
+            point, width = _character(text, at)  # type: ignore[assignment]
+        kind = kinds[np.uint64(point)]
+        if kind == _UNCLASSIFIED:
+            return -point  # type: ignore[return-value]
+        if kind == _APOSTROPHE:
+            following = _character(text, at + width)[0]
+            if kinds[following] == _UNCLASSIFIED:
+                return -following
+            kind = _LETTER if previous == _LETTER and kinds[following] == _LETTER else _ALONE
+        edge = (kind != _LETTER) | (previous != _LETTER)
+        begin[opened], end[closed] = at, at
+        opened += np.uint64(edge & (kind != _SPACE))
+        closed += np.uint64(edge & (previous != _SPACE))
+        at, previous = at + width, kind
+    end[closed] = size
+    return np.int64(opened)  # type: ignore[return-value]

@@ -1,0 +1,142 @@
+"""The .enuf file: flat arrays in the safetensors layout, checksummed and memory-mapped.
+
+The last array holds an XXH3 checksum of the header and one of each other array.
+"""
+
+import mmap
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+import xxhash
+
+from enuf.base.arrays import Array
+from enuf.base.errors import DataError, EnufError
+from enuf.base.files import PathName, open_output
+from enuf.base.work import parallel_map
+
+VERSION = 1
+
+_TYPES = {
+    "F64": "<f8",
+    "I64": "<i8",
+    "U64": "<u8",
+    "F32": "<f4",
+    "I32": "<i4",
+    "U32": "<u4",
+    "U8": "u1",
+}
+_TYPE_NAMES = {np.dtype(code): name for name, code in _TYPES.items()}
+_CHECKSUMS = "checksums"
+_MAX_HEADER = 100_000_000
+_WRITE_BYTES = 1 << 22  # small enough to be still in the cache when it has been hashed
+
+
+class Streamed(NamedTuple):
+    """An array that is written a piece at a time."""
+
+    dtype: np.dtype[Any]
+    size: int
+    pieces: Iterable[Array]
+
+
+@dataclass(frozen=True)
+class Container:
+    kind: str
+    """What sort of model the file holds."""
+    facts: dict[str, Any]
+    arrays: dict[str, Array]
+    """Read-only views of the file. Check each before a kernel indexes with it."""
+
+
+def write_container(
+    path: PathName, kind: str, facts: Mapping[str, Any], arrays: Mapping[str, Array | Streamed]
+) -> None:
+    streams = {
+        name: array if isinstance(array, Streamed) else Streamed(array.dtype, array.size, [array])
+        for name, array in sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize)
+    }
+    checksums: list[bytes] = []
+    layout = {**streams, _CHECKSUMS: Streamed(np.dtype("u1"), 8 * (len(streams) + 1), [])}
+    text = orjson.dumps(facts, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    header: dict[str, Any] = {"__metadata__": {"enuf": str(VERSION), "kind": kind, "facts": text}}
+    end = 0
+    for name, (dtype, size, _) in layout.items():
+        begin, end = end, end + size * dtype.itemsize
+        header[name] = {"dtype": _TYPE_NAMES[dtype], "shape": [size], "data_offsets": [begin, end]}
+    head = orjson.dumps(header)
+    head += b" " * (-(8 + len(head)) % 64)
+    with open_output(path) as file:
+        file.write(len(head).to_bytes(8, "little") + head)
+        checksums.append(xxhash.xxh3_64_digest(head))
+        for stream in streams.values():
+            checksum = xxhash.xxh3_64()
+            for piece in stream.pieces:
+                data = np.ascontiguousarray(piece, stream.dtype).reshape(-1).view(np.uint8).data
+                for at in range(0, len(data), _WRITE_BYTES):
+                    checksum.update(data[at : at + _WRITE_BYTES])
+                    file.write(data[at : at + _WRITE_BYTES])
+            checksums.append(checksum.digest())
+        file.write(b"".join(checksums))
+
+
+def read_container(path: PathName) -> Container:
+    try:
+        with Path(path).open("rb") as file:
+            start = file.read(9)
+            head_size = int.from_bytes(start[:8], "little")
+            if start[8:] != b"{" or head_size > _MAX_HEADER:
+                raise DataError(f"{path}: not an enuf model")
+            data = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+    except OSError as error:
+        raise DataError(f"{path}: {str(error.strerror).lower()}") from None
+    with checking(path):
+        require(8 + head_size <= len(data), "it is cut short")
+        head, body = data[8 : 8 + head_size], data[8 + head_size :]
+        header = orjson.loads(head.data)
+        about = header.pop("__metadata__", {})
+        if "enuf" not in about:
+            raise DataError(f"{path}: not an enuf model")
+        if int(about["enuf"]) > VERSION:
+            raise DataError(f"{path}: written in the newer format {about['enuf']}; upgrade enuf")
+        arrays, at = {}, 0
+        for name, place in header.items():
+            begin, end = place["data_offsets"]
+            require(begin == at <= end, "its arrays overlap")
+            require(end <= len(body), "it is cut short")
+            arrays[name], at = body[begin:end].view(_TYPES[place["dtype"]]), end
+            require(arrays[name].flags.aligned, "its arrays are not aligned")
+        require(at == len(body), "it has bytes past its end")
+        expected = arrays.pop(_CHECKSUMS).tobytes()
+        parts = [part.data for part in (head, *arrays.values())]
+        require(
+            b"".join(parallel_map(xxhash.xxh3_64_digest, parts)) == expected, "a checksum fails"
+        )
+        return Container(about["kind"], dict(orjson.loads(about["facts"])), arrays)
+
+
+class _DamageError(Exception):
+    pass
+
+
+def require(holds: object, cause: str) -> None:
+    """Inside `checking`, refuse the file unless this holds."""
+    if not holds:
+        raise _DamageError(cause)
+
+
+@contextmanager
+def checking(path: PathName) -> Iterator[None]:
+    """Turn whatever goes wrong while a file's contents are taken apart into one clear error."""
+    try:
+        yield
+    except _DamageError as error:
+        raise DataError(f"{path}: the model is damaged: {error}") from None
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        if isinstance(error, EnufError) and str(error).startswith(str(path)):
+            raise
+        raise DataError(f"{path}: the model is damaged: its contents make no sense") from None
