@@ -10,6 +10,18 @@ _HOMES = {
     "DataError": "base.errors",
     "EnufError": "base.errors",
     "UsageError": "base.errors",
+    "Estimator": "estimators.estimator",
+    "Bounds": "api.bounds",
+    "bounds": "api.bounds",
+    "Floor": "forecasting.floor",
+    "bracket_floor": "forecasting.floor",
+    "Forecast": "forecasting.results",
+    "forecast": "api.forecast",
+    "demo": "api.demo",
+    "Model": "models.model",
+    "Score": "models.scoring",
+    "load": "api.load",
+    "train": "api.train",
 }
 __all__ = sorted(_HOMES)
 

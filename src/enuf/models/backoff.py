@@ -1,0 +1,126 @@
+"""The back-off rule on a Trie, for many tokens at once.
+
+p(w | h) is that of the entry (h, w) if there is one, and otherwise backoff(h) times p(w | h less
+its first word). Working order by order over a batch lets the look-ups wait for memory together.
+"""
+
+import numpy as np
+
+from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers, frozen
+from enuf.base.intrinsics import choose, prefetch
+from enuf.base.kernel import kernel
+from enuf.base.work import parallel_ranges
+from enuf.counting.lookup import BATCH, QUEUE_COLUMNS, find_batch
+from enuf.data.tokenizer import split
+from enuf.data.vocabulary import BEGIN, END, UNKNOWN, look_up
+from enuf.models.trie import Trie
+
+
+def score_tokens(trie: Trie, tokens: Ids) -> tuple[Floats, Bytes]:
+    """Each token's log10 probability and the order of the longest n-gram that matched it.
+
+    <s> starts a new history, and scores 0 at order 0. Ids must be below `trie.words`.
+    """
+    log10, matched = np.empty(len(tokens), np.float32), np.empty(len(tokens), np.uint8)
+    parallel_ranges(
+        _score_range, len(tokens), *trie.arrays.values(), frozen(tokens), log10, matched
+    )
+    return log10, matched
+
+
+@kernel
+def _score_range(
+    first: int,
+    last: int,
+    orders: Integers,
+    start: Integers,
+    value: Ids,
+    log10: Floats,
+    backoff: Floats,
+    tokens: Ids,
+    scores: Floats,
+    matched: Bytes,
+) -> None:
+    order = len(orders) - 1
+    room = min(BATCH, last - first) + order
+    work = np.empty((4 + QUEUE_COLUMNS) * room, np.int64)
+    entry, context = work[:room], work[room : 2 * room]
+    best, longest = work[2 * room : 3 * room], work[3 * room : 4 * room]
+    queue = work[4 * room :].reshape(room, QUEUE_COLUMNS)
+    weight = np.empty(room, np.float32)
+    for begin in range(first, last, BATCH):
+        history = min(begin, order - 1)
+        words = tokens[begin - history : min(begin + BATCH, last)]
+        size = len(words)
+        for i in range(size):
+            entry[i], best[i], longest[i], weight[i] = words[i], words[i], 1, 0
+        for n in range(2, order + 1):
+            context[0] = MISSING
+            for i in range(size - 1):
+                context[i + 1] = choose(words[i + 1] == BEGIN, MISSING, entry[i])
+                prefetch(backoff, max(entry[i], 0))
+            find_batch(start, value, orders[1], context[:size], words, entry, queue)
+            for i in range(size):
+                found = entry[i] != MISSING
+                best[i], longest[i] = choose(found, entry[i], best[i]), choose(found, n, longest[i])
+                passed = backoff[np.uint64(max(context[i], 0))]
+                passed = passed if context[i] != MISSING else np.float32(0)
+                weight[i] = np.float32(0) if found else weight[i] + passed
+        for i in range(size):
+            prefetch(log10, best[i])
+        for i in range(history, size):
+            at, scored = np.uint64(begin + i - history), words[i] != BEGIN
+            scores[at] = log10[np.uint64(best[i])] + weight[i] if scored else np.float32(0)
+            matched[at] = longest[i] * scored
+
+
+@kernel
+def score_line(
+    line: bytes,
+    kinds: Bytes,
+    slots: Array,
+    spellings: Bytes,
+    spelling_start: Integers,
+    orders: Integers,
+    start: Integers,
+    value: Ids,
+    log10: Floats,
+    backoff: Floats,
+) -> float:
+    """The log10 probability of one padded line of plain words, from text to sum in one call.
+
+    NaN says that the line needs the full reader: it is empty, or has a mark or a new script.
+    """
+    text = np.frombuffer(line, np.uint8)
+    spans = np.empty((2, len(text)), np.int64)
+    words = split(text, kinds, spans[0], spans[1])
+    if words <= 0:
+        return np.nan
+    tokens = np.empty(words + 2, np.uint32)
+    tokens[0], tokens[-1] = BEGIN, END
+    begin, end = spans[0, :words], spans[1, :words]
+    look_up(text, begin, end, slots, spellings, spelling_start, orders[1], 0, tokens[1:-1])
+    for token in tokens[1:-1]:
+        if UNKNOWN < token <= END:
+            return np.nan
+    scores, matched = np.empty(len(tokens), np.float32), np.empty(len(tokens), np.uint8)
+    _score_range(0, len(tokens), orders, start, value, log10, backoff, tokens, scores, matched)
+    total = 0.0
+    for i in range(len(scores)):
+        total += scores[i]
+    return total
+
+
+@kernel
+def score_last(
+    ids: bytes, orders: Integers, start: Integers, value: Ids, log10: Floats, backoff: Floats
+) -> tuple[float, int]:
+    """The last token's log10 probability and matched order. NaN for an id that is too large."""
+    tokens = np.frombuffer(ids, np.uint32)
+    for token in tokens:
+        if token >= orders[1]:
+            return np.nan, 0
+    size = len(tokens)
+    scores, matched = np.empty(size, np.float32), np.empty(size, np.uint8)
+    _score_range(size - 1, size, orders, start, value, log10, backoff, tokens, scores, matched)
+    return scores[-1], matched[-1]
