@@ -10,9 +10,9 @@ import numpy as np
 
 from enuf.base.arrays import Floats
 from enuf.base.errors import UsageError, check_choice
+from enuf.forecasting.floor import Floor
 from enuf.forecasting.projection import FACTORS, MOST_FACTOR, STEPS, Projection
 from enuf.forecasting.results import (
-    Floor,
     Forecast,
     Frequency,
     Metric,

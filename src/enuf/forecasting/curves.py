@@ -5,9 +5,10 @@ the next ones, and the runs go once round the ring. Every document then counts e
 and in testing at every size, so the luck of the draw cancels out of the curve's slope.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Generic
+from typing import Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,10 +44,20 @@ class Curve:
     """The standard error of the last value."""
 
 
+class _Run(NamedTuple):
+    size: int
+    round: int
+    training: Integers
+    testing: Integers
+
+
 def measure(
     folds: Folds[Data], prepare: Callable[[Data], Scorer[Data]], effort: Effort | None = None
 ) -> dict[str, Curve]:
-    """A curve for each loss. `prepare` sees one training set of each size, to tune on."""
+    """A curve for each loss. `prepare` sees one training set of each size, to tune on.
+
+    A size at which a loss is ever missing or infinite is left out of its curve.
+    """
     if len(folds) < 2:
         return {}
     effort = effort or Effort()
@@ -54,35 +65,39 @@ def measure(
     random = np.random.default_rng(folds.seed)
     rings = [random.permutation(len(folds)) for _ in range(rounds)]
     tests = _TestSample.of(folds, effort.testing)
-    fold_sizes = np.array([folds.data.sizes[members].sum() for members in folds.members])
+    fold_sizes = np.array([folds.sizes[members].sum() for members in folds.members])
 
-    scorers = {width: prepare(folds.take(rings[0][:width])) for width in widths}
-    runs = [run for width in widths for ring in rings for run in _runs(ring, width)]
+    scorers = list(parallel_map(lambda width: prepare(folds.take(rings[0][:width])), widths))
+    runs = [
+        _Run(size, turn, training, testing)
+        for size, width in enumerate(widths)
+        for turn, ring in enumerate(rings)
+        for training, testing in _go_round(ring, width)
+    ]
 
-    def score(run: tuple[Integers, Integers]) -> dict[str, Floats]:
-        training, testing = run
-        losses = scorers[len(training)](folds.take(training), tests.take(testing))
-        return {name: tests.means(testing, loss) for name, loss in losses.items()}
+    def score(run: _Run) -> dict[str, Floats]:
+        losses = scorers[run.size](folds.take(run.training), tests.take(run.testing))
+        return {name: tests.means(run.testing, loss) for name, loss in losses.items()}
 
-    tables: dict[str, Floats] = {}  # each loss by size and test fold
-    log_sizes = np.zeros(len(widths))
-    weights = fold_sizes / fold_sizes.sum()
-    done, work = 0, sum(len(training) for training, _ in runs)
-    for (training, testing), means in zip(runs, parallel_map(score, runs), strict=True):
-        row = widths.index(len(training))
-        log_sizes[row] += np.log(fold_sizes[training].sum()) * weights[testing].sum() / rounds
+    shape = len(widths), rounds, len(folds)
+    tables: dict[str, Floats] = defaultdict(lambda: np.full(shape, np.nan))
+    trained = np.empty(shape)
+    finished = np.cumsum([len(run.training) for run in runs])
+    for run, means, done in zip(runs, parallel_map(score, runs), finished, strict=True):
+        trained[run.size, run.round, run.testing] = fold_sizes[run.training].sum()
         for name, mean in means.items():
-            table = tables.setdefault(name, np.zeros((len(widths), len(folds))))
-            table[row, testing] += mean / rounds
-        done += len(training)
-        report("measuring the learning curve", done / work)
-    rising = np.argsort(log_sizes)
-    return {
-        name: Curve(
-            np.exp(log_sizes)[rising], (table @ weights)[rising], _noise(table[-1], weights)
-        )
-        for name, table in tables.items()
-    }
+            tables[name][run.size, run.round, run.testing] = mean
+        report("measuring the learning curve", done / finished[-1])
+
+    weights = fold_sizes / fold_sizes.sum()
+    sizes = np.exp(np.log(trained).mean(axis=1) @ weights)
+    curves = {}
+    for name, table in tables.items():
+        by_fold = table.mean(axis=1)
+        if len(usable := [size for size in np.argsort(sizes) if np.isfinite(by_fold[size]).all()]):
+            noise = _noise(by_fold[usable[-1]], weights)
+            curves[name] = Curve(sizes[usable], by_fold[usable] @ weights, noise)
+    return curves
 
 
 def _schedule(folds: int, instances: int, effort: Effort) -> tuple[list[int], int]:
@@ -95,7 +110,7 @@ def _schedule(folds: int, instances: int, effort: Effort) -> tuple[list[int], in
     return sorted(widths), min(max(rounds, 1), effort.rounds)
 
 
-def _runs(ring: Integers, width: int) -> Iterator[tuple[Integers, Integers]]:
+def _go_round(ring: Integers, width: int) -> Iterator[tuple[Integers, Integers]]:
     """Training and test folds, such that each fold is tested once."""
     step = min(width, len(ring) - width)
     for first in range(0, len(ring), step):
@@ -118,14 +133,16 @@ class _TestSample(Generic[Data]):
 
     @classmethod
     def of(cls, folds: Folds[Data], most: int) -> "_TestSample[Data]":
-        data, members = folds.data, folds.members
+        data, sizes, members = folds.data, folds.sizes, folds.members
         if folds.instances > most:
-            fold_of = np.empty(len(data.sizes), np.int8)
+            fold_of = np.empty(len(sizes), np.int8)
             for fold, documents in enumerate(members):
                 fold_of[documents] = fold
             data = data.cut(_TEST_BLOCK)
-            ends = np.cumsum(folds.data.sizes)
-            fold_of = fold_of[np.searchsorted(ends, offsets_of(data.sizes)[:-1], side="right")]
+            sizes = data.sizes
+            # Cutting a long sentence adds marks, so a block is placed by its share of the whole.
+            middles = (np.cumsum(sizes) - sizes / 2) * (folds.instances / sizes.sum())
+            fold_of = fold_of[np.searchsorted(np.cumsum(folds.sizes), middles)]
             random = np.random.default_rng(folds.seed)
             blocks = (np.flatnonzero(fold_of == fold) for fold in range(len(folds)))
             share = most / folds.instances
@@ -133,7 +150,7 @@ class _TestSample(Generic[Data]):
                 np.sort(random.choice(each, int(np.ceil(share * len(each))), replace=False))
                 for each in blocks
             ]
-        return cls(data, members, np.array([data.sizes[each].sum() for each in members]))
+        return cls(data, members, np.array([sizes[each].sum() for each in members]))
 
     def take(self, folds: Integers) -> Data:
         return self.data.take(np.concatenate([self.members[fold] for fold in folds]))

@@ -8,6 +8,7 @@ from enuf.base.arrays import Array
 from enuf.forecasting.conclusion import Study
 from enuf.forecasting.curves import Scorer, measure
 from enuf.forecasting.folds import Data, deal
+from enuf.forecasting.guards import Doubts
 from enuf.forecasting.projection import project_rate
 
 Mistakes = Callable[[Data, Data], tuple[Array, Array]]
@@ -27,8 +28,16 @@ def study_error(data: Data, prepare: Callable[[Data], Mistakes[Data]], seed: int
         return losses
 
     folds = deal(data, seed)
+    doubts = Doubts.of(folds, "instances")
     projections = {
-        name: project_rate(name.replace("_", " "), curve, folds.instances)
+        name: project_rate(name.replace("_", " "), curve, doubts)
         for name, curve in measure(folds, scorer).items()
     }
-    return Study(folds.instances, folds.documents, projections)
+    return Study(
+        folds.instances,
+        folds.documents,
+        projections,
+        too_little=doubts.too_little,
+        assumptions=doubts.assumptions(),
+        warnings=doubts.warnings(),
+    )

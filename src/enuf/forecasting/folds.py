@@ -9,6 +9,7 @@ from enuf.base.arrays import Integers
 
 FOLDS = 24  # halves, thirds, quarters, sixths and eighths are all whole folds
 LEAST_FOLDS = 6  # fewer give no five training sizes
+_LEAST_BLOCK = 8
 
 
 class Documents(Protocol):
@@ -28,6 +29,8 @@ Data = TypeVar("Data", bound=Documents)
 @dataclass(frozen=True)
 class Folds(Generic[Data]):
     data: Data
+    sizes: Integers
+    """Of each document. Asking the data may cost a pass over it."""
     members: list[Integers]
     """The documents of each fold."""
     documents: int
@@ -37,7 +40,7 @@ class Folds(Generic[Data]):
 
     @property
     def instances(self) -> int:
-        return int(self.data.sizes.sum())
+        return int(self.sizes.sum())
 
     def __len__(self) -> int:
         return len(self.members)
@@ -55,12 +58,13 @@ def effective_documents(sizes: Integers) -> float:
 
 def deal(data: Data, seed: int = 0, strata: Integers | None = None) -> Folds[Data]:
     """Deal the documents, each stratum evenly. Too few are first cut into contiguous blocks."""
-    if not data.sizes.all():
-        data = data.take(np.flatnonzero(data.sizes))
-    documents = len(data.sizes)
-    if documents < LEAST_FOLDS or effective_documents(data.sizes) < LEAST_FOLDS / 2:
-        data = data.cut(max(-(-int(data.sizes.sum()) // FOLDS), 1))
     sizes = data.sizes
+    if not sizes.all():
+        data, sizes = data.take(np.flatnonzero(sizes)), sizes[sizes > 0]
+    documents = len(sizes)
+    if documents < LEAST_FOLDS or effective_documents(sizes) < LEAST_FOLDS / 2:
+        data = data.cut(max(-(-int(sizes.sum()) // FOLDS), _LEAST_BLOCK))
+        sizes = data.sizes
     order = np.random.default_rng(seed).permutation(len(sizes))
     if strata is not None:
         order = order[np.argsort(strata[order], kind="stable")]
@@ -69,4 +73,4 @@ def deal(data: Data, seed: int = 0, strata: Integers | None = None) -> Folds[Dat
         order = order[np.argsort(-np.log2(sizes[order]).round(), kind="stable")]
     count = min(FOLDS, len(sizes))
     members: list[Integers] = [np.sort(order[fold::count]) for fold in range(count)]
-    return Folds(data, members, documents, len(sizes) > documents, seed)
+    return Folds(data, sizes, members, documents, len(sizes) > documents, seed)

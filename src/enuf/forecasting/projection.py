@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from enuf.base.arrays import Floats
 from enuf.forecasting.curves import Curve
+from enuf.forecasting.guards import Doubts
 from enuf.forecasting.results import Estimate, Unit
 
 MOST_FACTOR = 1e6
@@ -49,10 +51,39 @@ class Projection:
         return replace(self, value=value, low=low, high=high)
 
 
-def project_rate(label: str, curve: Curve, instances: int, doubt: float = 1.0) -> Projection:
-    sizes, values = np.log(curve.instances / instances), probit(curve.values)
-    slope, level = np.polyfit(sizes[-4:], values[-4:], 1) if len(sizes) > 1 else (0, values[0])
-    line = level + min(slope, 0) * STEPS
-    noise = curve.noise / NormalDist().pdf(level)
-    half = doubt * np.hypot(Z90 * noise * (1 + STEPS / 2), 0.04 * STEPS)
-    return Projection(label, "rate", curve, instances, *unprobit([line, line - half, line + half]))
+class Trend(NamedTuple):
+    """A curve at today's size, as a parabola in the logarithm of size."""
+
+    level: float
+    slope: float
+    bend: float
+
+
+def trend_of(curve: Curve, instances: int, values: Floats, reach: float) -> Trend:
+    """Fit `values`, the curve's on some scale, with weights that fade over `reach` log steps."""
+    steps = np.log(curve.instances / instances)
+    degree = min(len(steps) - 1, 2)
+    weights = np.exp((steps - steps[-1]) / (2 * reach))
+    fit = np.linalg.lstsq(np.vander(steps, degree + 1, True) * weights[:, None], values * weights)[
+        0
+    ]
+    level, slope, half_bend = np.append(fit, [0, 0])[:3].tolist()
+    return Trend(level, slope, 2 * half_bend)
+
+
+def glide(decay: float) -> Floats:
+    """The change over STEPS of a slope that starts at 1 and fades as size ** -decay."""
+    return -np.expm1(-decay * STEPS) / decay if decay else STEPS
+
+
+def with_band(line: Floats, noise: float, spread: float, doubts: Doubts) -> Floats:
+    half = np.hypot(Z90 * noise * (1 + STEPS / 2), spread * STEPS)
+    return np.array([line, line - half, line + half])
+
+
+def project_rate(label: str, curve: Curve, doubts: Doubts) -> Projection:
+    level, slope, _ = trend_of(curve, doubts.instances, probit(curve.values), 0.5)
+    lines = with_band(
+        level + min(slope, 0) * STEPS, curve.noise / NormalDist().pdf(level), 0.04, doubts
+    )
+    return Projection(label, "rate", curve, doubts.instances, *unprobit(lines))

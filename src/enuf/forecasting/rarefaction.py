@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from enuf.base.arrays import Array, Floats, Integers, offsets_of
+from enuf.base.arrays import Array, Floats, Integers, offset_type, offsets_of
+from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
 from enuf.forecasting.curves import Curve
 from enuf.forecasting.results import Frequency
 
 _FRACTIONS = 2.0 ** (np.arange(-10, 1) / 2)
+_AHEAD = 32
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Rarefaction:
     """How many instances those types have."""
     noise: float
     """The standard error of the unseen rate."""
+    across: float
+    """The unseen rate from one half of the input to the other."""
 
     def unseen(self) -> Curve:
         """The share of a new document's instances whose type is in none of k other documents."""
@@ -52,19 +56,21 @@ class Rarefaction:
 def rarefy(types: Integers, sizes: Integers) -> Rarefaction:
     """`types` has each instance's type, in document order. A negative type is always seen."""
     offsets = offsets_of(sizes)
-    tally = np.zeros((int(types.max(initial=0)) + 1, 3), np.int64)
+    tally = np.zeros((int(types.max(initial=0)) + 1, 4), offset_type(len(types)))
     _tally(types, offsets, tally)
-    spread, counts = tally[:, 0], tally[:, 1]
+    spread, counts, first, last = tally.T
     by_types = np.bincount(spread, minlength=len(sizes) + 1).astype(float)
     by_instances = np.bincount(spread, counts, len(sizes) + 1).astype(float)
     by_types[0], by_instances[-1] = 0, by_instances[-1] + len(types) - counts.sum()
     found = np.flatnonzero(by_instances)
 
     alone = spread == 1
-    novel = np.bincount(tally[alone, 2] - 1, counts[alone], len(sizes))
+    novel = np.bincount(last[alone] - 1, counts[alone], len(sizes))
     deviations = (novel - sizes * novel.sum() / len(types)) / len(types)
     noise = float(np.sqrt(deviations @ deviations * len(sizes) / max(len(sizes) - 1, 1)))
-    return Rarefaction(len(sizes), found, by_types[found], by_instances[found], noise)
+    half = len(sizes) // 2
+    across = float(counts[(last <= half) | (first > half)].sum() / len(types))
+    return Rarefaction(len(sizes), found, by_types[found], by_instances[found], noise, across)
 
 
 def spectrum_of(counts: Array) -> tuple[Frequency, ...]:
@@ -88,11 +94,14 @@ def _absent(spread: Integers, documents: int, kept: int) -> Floats:
 
 @kernel
 def _tally(types: Integers, offsets: Integers, tally: Integers) -> None:
-    """For each type: its documents, its instances, and its last document counted from 1."""
+    """For each type: its documents, its instances, and its first and last documents from 1."""
+    cells = tally.reshape(-1)
     for document in range(1, len(offsets)):
         for place in range(offsets[document - 1], offsets[document]):
+            prefetch(cells, 4 * types[min(place + _AHEAD, len(types) - 1)])
             kind = types[place]
             if kind >= 0:
-                tally[kind, 0] += tally[kind, 2] != document
+                tally[kind, 0] += tally[kind, 3] != document
                 tally[kind, 1] += 1
-                tally[kind, 2] = document
+                tally[kind, 2] = tally[kind, 2] or document
+                tally[kind, 3] = document

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from enuf.forecasting.floor import Floor
+
 Unit = Literal["rate", "bits", "count", "score"]
 Verdict = Literal["reached", "reachable", "unreachable", "unknown"]
 
@@ -47,15 +49,6 @@ class Metric:
         if self.unit == "bits":
             return f"{value:.2f} bits"
         return f"{value:,.0f}" if self.unit == "count" or abs(value) >= 1000 else f"{value:.4g}"
-
-
-@dataclass(frozen=True)
-class Floor:
-    """The error that no amount of data removes."""
-
-    low: float
-    high: float
-    estimate: float | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,127 @@
+"""`enuf.forecast`: one verb for text, labelled rows, any learner, and curves measured elsewhere."""
+
+from collections.abc import Callable, Iterable, Sequence
+from inspect import getfullargspec
+from typing import Any
+
+from enuf.base.errors import UsageError, check_whole
+from enuf.base.work import Progress, working
+from enuf.counting.ngrams import MAX_ORDER, NgramInstances
+from enuf.data.corpus import read_corpus
+from enuf.data.sources import Reading
+from enuf.data.tokenizer import Tokenizer
+from enuf.estimators.estimator import Estimator
+from enuf.estimators.registry import find_estimator
+from enuf.forecasting.conclusion import Question, TargetLike, conclude
+from enuf.forecasting.learner import study_learner
+from enuf.forecasting.measured import study_measured
+from enuf.forecasting.results import Forecast
+from enuf.forecasting.text import study_text
+
+TEXT_METRICS = ("cross_entropy", "unseen_words", "unseen_ngrams", "word_types")
+
+
+def forecast(
+    *data: Any,
+    at: float | Iterable[float] = (2, 10, 100),
+    target: TargetLike | None = None,
+    cost: float | None = None,
+    min_gain: float | str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Forecast:
+    """How good a model is now, how good it will be with `at` times the data, and what to collect.
+
+        forecast("corpus/", order=3, target="perplexity=150")
+        forecast("rows.csv", label="attachment", bins=["verb,preposition", "preposition"])
+        forecast(pipeline, X, y, groups=authors)
+        forecast(train_and_score, X, y)
+        forecast(curve={1000: 0.71, 2000: 0.76, 4000: 0.80})
+
+    `cost` is the price of one instance, and `min_gain` the least gain that is worth a doubling.
+    The other options are the keywords of the function below that handles that kind of data.
+    """
+    question = Question.of(at, target, cost, min_gain)
+    check_whole("seed", seed, 0)
+    options = {name: value for name, value in options.items() if value is not None}
+    handle: Callable[..., Forecast]
+    if "curve" in options:
+        kind, handle = "a curve", _of_curve
+    elif not data:
+        raise UsageError("give at least one input, or a curve")
+    elif hasattr(data[0], "fit") or callable(data[0]):
+        kind, handle = "a learner", _of_learner
+        if not hasattr(data[0], "fit"):
+            threads = 1 if threads is None else threads  # a function may not be safe on threads
+    else:
+        kind, handle = "text (labelled data needs a label)", _of_text
+    takers = [handle, read_text] if handle is _of_text else [handle]
+    known = {name for taker in takers for name in getfullargspec(taker).kwonlyargs}
+    if unknown := sorted(options.keys() - known):
+        raise UsageError(f"{unknown[0]} is not an option for {kind}")
+    with working(threads, progress):
+        return handle(data, question, seed=seed, **options)
+
+
+def read_text(
+    inputs: Sequence[Any],
+    *,
+    order: int = 3,
+    vocab_size: int = 1_000_000,
+    tokenize: str | None = None,
+    lower: bool | None = None,
+    sentences: str | None = None,
+    format: str | None = None,
+    field: str = "text",
+    encoding: str = "utf-8",
+) -> NgramInstances:
+    check_whole("order", order, 1, MAX_ORDER)
+    check_whole("vocab_size", vocab_size, 1, 10**15)
+    reading = Reading(Tokenizer().but(tokenize, lower, sentences), format, field, encoding)
+    return NgramInstances(read_corpus(inputs, reading), order, vocab_size)
+
+
+def _of_text(
+    inputs: tuple[Any, ...],
+    question: Question,
+    *,
+    seed: int,
+    estimator: str | Estimator = "kneser-ney",
+    **reading: Any,
+) -> Forecast:
+    question.check_metric(TEXT_METRICS)
+    chosen = find_estimator(estimator)
+    return conclude(study_text(read_text(inputs, **reading), chosen, seed), question)
+
+
+def _of_learner(
+    data: tuple[Any, ...],
+    question: Question,
+    *,
+    seed: int,
+    groups: Any = None,
+    scoring: Any = None,
+    higher_is_better: bool | None = None,
+) -> Forecast:
+    study = study_learner(data[0], data[1:], question, groups, scoring, higher_is_better, seed)
+    return conclude(study, question)
+
+
+def _of_curve(
+    inputs: tuple[Any, ...],
+    question: Question,
+    *,
+    seed: int,
+    curve: Any,
+    size: str | None = None,
+    score: str | None = None,
+    higher_is_better: bool | None = None,
+    format: str | None = None,
+    encoding: str = "utf-8",
+) -> Forecast:
+    if inputs:
+        raise UsageError("give either inputs or a curve, not both")
+    study = study_measured(curve, size, score, higher_is_better, format, encoding)
+    return conclude(study, question)

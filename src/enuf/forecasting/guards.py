@@ -1,0 +1,58 @@
+"""Reasons to trust a forecast less. Each widens its intervals, and says so."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+from enuf.forecasting.folds import LEAST_FOLDS, Folds, effective_documents
+
+LEAST_INSTANCES = 100
+_TINY = 2000
+_FEW_DOCUMENTS = 15
+_NOTABLE_DRIFT = 0.25
+_NOTABLE_REPEATS = 0.02
+
+
+@dataclass(frozen=True)
+class Doubts:
+    instances: int
+    noun: str = "instances"
+    documents: float = math.inf
+    """How many documents of equal size would give as much evidence."""
+    was_cut: bool = False
+    too_little: bool = False
+    drift: float = 0.0
+    """To one half of the input, the other half is worth exp(-drift) times as much random data."""
+    repeats: float = 0.0
+    """The share of instances in long sentences that an earlier document also has."""
+
+    @classmethod
+    def of(cls, folds: Folds[Any], noun: str, drift: float = 0.0, repeats: float = 0.0) -> Self:
+        too_little = len(folds) < LEAST_FOLDS or folds.instances < LEAST_INSTANCES
+        documents = effective_documents(folds.sizes)
+        return cls(folds.instances, noun, documents, folds.was_cut, too_little, drift, repeats)
+
+    def warnings(self) -> tuple[str, ...]:
+        if self.too_little:
+            return (
+                f"Too little data: a forecast needs at least {LEAST_INSTANCES} {self.noun} "
+                f"in {LEAST_FOLDS} parts.",
+            )
+        notes = {
+            "There are too few documents, so they were cut into contiguous blocks. The forecast "
+            "is for more of the same; new sources will do worse.": self.was_cut,
+            f"The data is worth only about {self.documents:.0f} documents of equal length, so the "
+            "intervals are wider.": self.documents < _FEW_DOCUMENTS and not self.was_cut,
+            f"With under {_TINY:,} {self.noun}, the curve may yet change its shape, so the "
+            "intervals are wider.": self.instances < _TINY,
+            "The data drifts from its start to its end. The intervals allow for new data that "
+            "drifts on; a random sample gives a surer forecast.": self.drift > _NOTABLE_DRIFT,
+            f"{self.repeats:.0%} of the text is in sentences that other documents repeat, so the "
+            "intervals are wider.": self.repeats > _NOTABLE_REPEATS,
+        }
+        return tuple(note for note, applies in notes.items() if applies)
+
+    def assumptions(self) -> tuple[str, ...]:
+        unit = "contiguous blocks" if self.was_cut else "whole documents"
+        unit = self.noun if self.documents >= self.instances else unit
+        return (f"New data comes from the same source as this. Scores are on held-out {unit}.",)
