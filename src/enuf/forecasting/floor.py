@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from enuf.base.arrays import Array, Floats, frozen, offsets_of
-from enuf.base.errors import DataError
+from enuf.base.errors import DataError, UsageError
 from enuf.base.kernel import kernel
 from enuf.counting.counts import Level
 
@@ -34,6 +34,8 @@ def bracket_floor(
     error on held-out documents and its standard error, for any predictor that sees only the bin.
     That error becomes the upper end, and its spread sets the margins of both ends.
     """
+    if held_out is not None and not (0 <= held_out[0] <= 1 and held_out[1] >= 0):
+        raise UsageError(f"held_out must be an error rate and its standard error, not {held_out}")
     count = level.count.astype(np.float64)
     size, top, squares, right = _summarise(level.start, count)
     instances = float(size.sum())
@@ -60,15 +62,10 @@ def bracket_floor(
     from_pairs = guess * (1 - np.sqrt(1 - np.minimum(disagreement / guess, 0.9)))
     least = float(mass @ np.maximum(training_error, from_pairs)) / instances
 
-    if held_out is None:
-        most = 1 - (right[size > 1].sum() + _right_in_singletons(level, count, size)) / instances
-        effective = instances
-    else:
-        most, spread = held_out
-        independent = most * (1 - most) / instances
-        effective = (
-            instances * independent / spread**2 if spread**2 > independent > 0 else instances
-        )
+    left_out = 1 - (right[size > 1].sum() + _right_in_singletons(level, count, size)) / instances
+    most, spread = held_out or (left_out, 0.0)
+    independent = most * (1 - most) / instances
+    effective = instances * independent / spread**2 if spread**2 > independent > 0 else instances
     high = min(_wilson(most, effective, _MARGIN_ABOVE), guess)
     low = min(_wilson(least, effective, -_MARGIN_BELOW), high)
 
@@ -82,7 +79,10 @@ def bracket_floor(
         # Singletons show no pairs, so they are taken to be as mixed as the next rarest bins.
         mixed = disagreement[index or paired[0]] if len(paired) else guess / 2
         floors[index] = _posterior_floor(level, count, size, bins, mixed, random)
-    return Floor(low, high, float(np.clip(mass @ floors / instances, low, high)))
+    # Repeats within documents make bins look purer than they are, and open a gap between
+    # leave-one-out and held-out error. In simulations, about half of that gap is floor.
+    estimate = mass @ floors / instances + max(most - left_out, 0) / 2
+    return Floor(low, high, float(np.clip(estimate, low, high)))
 
 
 def _wilson(rate: float, trials: float, z: float) -> float:

@@ -47,7 +47,7 @@ def printed_empty_bound(bins: float, instances: float) -> float:
 
 def printed_skewed_bound(bins: float, instances: float, c: float, beta: float) -> float:
     """Lauer's c + exp(-m (1 - c) / (beta B)), false for the same reason."""
-    return c + math.exp(-instances * (1 - c) / (beta * bins))
+    return c + math.exp(-instances * (1 - c) / max(beta * bins, 1))
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,8 @@ def estimate_skew(
     bins = len(each) if bins is None else bins
     check_whole("bins", bins, int(number.sum()))
     held = np.append(0, np.cumsum(size * number.astype(float)))
-    least = np.union1d(size, [1, *(size[:-1] + 1)])
-    least = least[least <= size[-1]]
-    c = held[np.searchsorted(size, least, "right")] / held[-1]
-    common = np.cumsum(number[::-1])[::-1][np.searchsorted(size, least)]
+    least = np.union1d(np.ceil(size), np.append(1, np.floor(size) + 1))
+    c = held[np.searchsorted(size, least + 1)] / held[-1]
+    common = number.sum() - np.append(0, np.cumsum(number))[np.searchsorted(size, least)]
     best = np.argmin(c + common / (math.e * (instances or held[-1])))
     return Skew(float(c[best]), int(common[best]) / bins, int(common[best]))

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from math import isqrt
 
-MOST_INSTANCES = 10**18
+MOST_INSTANCES = 10**15  # a float holds every whole number up to here
 
 
 def instances_needed(curve: Callable[[int], float], target: float) -> int | None:
-    """The least m at which a falling curve is at most `target`. None if 10^18 is too few."""
+    """The least m at which a falling curve is at most `target`. None if 10^15 is too few."""
     if curve(0) <= target:
         return 0
     if curve(MOST_INSTANCES) > target:
