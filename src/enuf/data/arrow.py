@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from enuf.base.arrays import MISSING, Array
-from enuf.base.errors import DataError, import_extra
+from enuf.base.errors import import_extra
 
 pa = import_extra("pyarrow", "tables")
 pc = import_extra("pyarrow.compute", "tables")
@@ -38,22 +38,26 @@ def places_in(known: Texts, texts: Texts) -> Array:
     return to_numpy(pc.index_in(texts, value_set=known).fill_null(MISSING))
 
 
+def ranks(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys in rising order, and each key's place among them. Negative is MISSING."""
+    span = int(keys.max(initial=0)) + 1
+    if span <= 4 * keys.size:  # a table of all possible keys is quicker than hashing
+        keys = np.maximum(keys, MISSING)
+        seen = np.zeros(span + 1, bool)
+        seen[keys] = True
+        places = np.cumsum(seen, dtype=np.int32) - 1
+        places[MISSING] = MISSING
+        return np.flatnonzero(seen[:-1]), places[keys]
+    encoded = pc.dictionary_encode(pa.array(keys.ravel()))
+    found = to_numpy(encoded.dictionary)
+    order = np.argsort(found)[np.count_nonzero(found < 0) :]
+    places = np.full(len(found), MISSING, np.int32)
+    places[order] = np.arange(len(order))
+    return found[order], places[to_numpy(encoded.indices)].reshape(keys.shape)
+
+
 def matches(texts: Texts, pattern: str) -> Array:
     return to_numpy(pc.match_substring_regex(texts, pattern).fill_null(False))
-
-
-def decode(data: bytes, name: str, encoding: str) -> str:
-    """A file's text, with no byte-order mark and with plain line ends."""
-    try:
-        text = data.decode(encoding)
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise DataError(
-            f"{name}, line {line}: not {encoding} text; name its encoding with --encoding"
-        ) from None
-    if "\0" in text[:4]:
-        raise DataError(f"{name}, line 1: not {encoding} text; name its encoding with --encoding")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _spelt(value: object) -> str | None:

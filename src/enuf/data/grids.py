@@ -148,7 +148,8 @@ def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) ->
     rows = len(body[0]) if body else 0
     body = body + [pa.chunked_array([pa.nulls(rows, pa.string())])] * (len(header) - len(body))
     cells: dict[str, Any] = {}
-    used, repeated = np.zeros(rows, bool), np.full(rows, len(_filled(header)) > 1)
+    titles = Counter(_filled(header))
+    used, repeated = np.zeros(rows, bool), np.full(rows, titles.total() > 1)
     for place, column in enumerate(body):
         texts = pc.utf8_trim_whitespace(column if column.type == pa.string() else to_texts(column))
         filled = to_numpy(pc.not_equal(texts, "").fill_null(False))
@@ -162,11 +163,10 @@ def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) ->
             repeated &= to_numpy(pc.equal(texts, title).fill_null(False))
         if title or filled.any():
             used |= filled
-            title = title or str(place + 1)
-            while title in cells:  # no exact name then picks one of the two by chance
-                cells[f"{title} "] = cells.pop(title)
-                title = f" {title}"
-            cells[title] = column
+            # Spaces keep columns of one name apart, and no name then picks one by chance.
+            cells[title + " " * (place + 1) * (titles[title] > 1) if title else str(place + 1)] = (
+                column
+            )
     kept = used & ~repeated
     if not kept.all():
         cells = {title: column.filter(kept) for title, column in cells.items()}

@@ -1,7 +1,7 @@
 """A table in memory: named columns, and the sentences and documents that its rows form."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -113,6 +113,14 @@ class Table:
             row = int(np.argmax(column.ids == error.place))
             raise DataError(f"{self.place(row)}, column {self.find(name)!r}: {error}") from None
         return np.array([*numbers, np.nan])[column.ids]
+
+    def with_column(self, name: str, cells: Any) -> Self:
+        return replace(self, cells={**self.cells, name: cells})
+
+    def as_sequence(self) -> Self:
+        """Where the format has no sentences, each file becomes one, and a document too."""
+        files = np.array(list(self.files))
+        return replace(self, sentences=files, documents=files) if self.sentences is None else self
 
     def _strings(self, name: str) -> Texts:
         cells = self.cells[name]

@@ -1,6 +1,5 @@
 """Reading a table from files, folders, a data frame or a mapping of columns."""
 
-import codecs
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -16,7 +15,8 @@ from enuf.base.errors import DataError, UsageError, check_choice, import_extra
 from enuf.base.files import PathName, display_name, find_files, format_suffix, open_input
 from enuf.base.work import report
 from enuf.data.annotated import looks_tagged, read_columns, read_conllu, read_tagged
-from enuf.data.arrow import decode, pa, to_cells, to_texts
+from enuf.data.arrow import pa, to_cells, to_texts
+from enuf.data.decoding import check_encoding, read_text
 from enuf.data.grids import find_delimiter, read_delimited, read_workbook
 from enuf.data.table import Table, listed, match_names
 
@@ -25,6 +25,7 @@ _EXTENSIONS = {f".{name}": name for name in FORMATS} | {
     ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet", ".tab": "tsv", ".xlsm": "xlsx",
 }  # fmt: skip
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|copying|contents|changelog)(\.(txt|md|rst))?|~\$.*")
+_MAGIC = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xls"}
 _HEAD = 1 << 14
 
 
@@ -43,11 +44,7 @@ def read_table(
     """
     if format is not None:
         check_choice("format", format, FORMATS)
-    try:
-        codecs.lookup(encoding)
-        b"a".decode(encoding, "ignore")
-    except (LookupError, UnicodeError):
-        raise UsageError(f"there is no text encoding named {encoding!r}") from None
+    check_encoding(encoding)
     if isinstance(columns, str):
         columns = [name.strip() for name in columns.split(",")]
     if isinstance(source, str | os.PathLike):
@@ -104,17 +101,16 @@ def _read_file(
 ) -> Table:
     report("reading")
     name = display_name(path)
-    with open_input(path) as stream:
-        data = stream.read()
-    format = format or _EXTENSIONS.get(format_suffix(path))
-    if format == "parquet" or (format is None and data.startswith(b"PAR1")):
-        return _read_parquet(data, name)
-    if format == "xlsx" or data.startswith(b"PK\3\4"):
-        return read_workbook(data, name, wanted, columns)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    format = format or _EXTENSIONS.get(format_suffix(path)) or _binary_format(path)
+    if format == "xls":
         raise DataError(f"{name}: an old Excel file; save it as .xlsx or CSV")
-    text = decode(data, name, encoding)
-    del data
+    if format in ("parquet", "xlsx"):
+        with open_input(path) as stream:
+            data = stream.read()
+        if format == "parquet":
+            return _read_parquet(data, name)
+        return read_workbook(data, name, wanted, columns)
+    text = "".join(read_text(path, encoding))
     match format or _guess_format(text[:_HEAD]):
         case "jsonl":
             return _read_records(text, name)
@@ -125,6 +121,13 @@ def _read_file(
         case "columns":
             return read_columns(text, name, columns)
     return read_delimited(text, name, wanted, columns)
+
+
+def _binary_format(path: PathName) -> str | None:
+    if not Path(path).is_file():  # a pipe can be read only once
+        return None
+    with open_input(path) as stream:
+        return _MAGIC.get(stream.read(4))
 
 
 def _guess_format(head: str) -> str:
