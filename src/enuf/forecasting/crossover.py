@@ -1,0 +1,151 @@
+"""Lauer's trade-off as advice: which candidate is best now, and where another overtakes it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from enuf.base.arrays import Floats
+from enuf.base.errors import DataError
+from enuf.forecasting.conclusion import HORIZON, Study
+from enuf.forecasting.projection import FACTORS, Projection
+from enuf.forecasting.results import Estimate, Point, Unit
+from enuf.forecasting.verdict import rounded
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    now: float
+    curve: tuple[Point, ...]
+    forecast: tuple[Estimate, ...]
+
+
+@dataclass(frozen=True)
+class Crossover:
+    """The size at which `winner` overtakes `loser`. None is later than can be forecast."""
+
+    winner: str
+    loser: str
+    instances: int | None
+    low: int
+    high: int | None
+    measured: bool
+    """Whether it lies within the data, so that it was seen and not forecast."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    verdict: tuple[str, ...]
+    metric: str
+    unit: Unit
+    instances: int
+    best: str
+    """The best candidate at today's size."""
+    candidates: tuple[Candidate, ...]
+    crossovers: tuple[Crossover, ...]
+    """Between today's best and each other candidate, earliest first."""
+    warnings: tuple[str, ...]
+
+
+def advise(
+    studies: Mapping[str, Study],
+    metric: str,
+    is_finer: Callable[[str, str], bool],
+    at: tuple[float, ...] = (2, 10, 100),
+) -> Advice:
+    """Compare studies of the same data and seed, on a metric where lower is better.
+
+    is_finer(a, b) says whether a tells apart any instances that b cannot. Only then can a end up
+    the better, however the two curves slope today.
+    """
+    study = next(iter(studies.values()))
+    if study.too_little or metric not in study.projections:
+        raise DataError(f"too little data to compare on: {study.instances:,} {study.noun}")
+    lines = {name: each.projections[metric] for name, each in studies.items()}
+    lines |= {
+        name: lines[name].within(min(each.floor.low, lines[name].now))
+        for name, each in studies.items()
+        if each.floor and metric == "error"
+    }
+    best = min(lines, key=lambda name: lines[name].now)
+    found = [_behind(best, name, lines) for name in lines if name != best]
+    found += [_ahead(name, best, lines) for name in lines if is_finer(name, best)]
+    crossovers = sorted(filter(None, found), key=lambda each: each.instances or np.inf)
+    verdict = [f"With today's {study.instances:,} {study.noun}, the best is {best}."]
+    verdict += [_in_words(each, study) for each in crossovers]
+    if all(each.measured for each in crossovers) and len(lines) > 1:
+        verdict.append(f"No other is likely to overtake it within {HORIZON:,} times the data.")
+    candidates = tuple(
+        Candidate(
+            name,
+            line.now,
+            tuple(map(Point, map(round, line.curve.instances), line.curve.values.tolist())),
+            tuple(map(line.at, at)),
+        )
+        for name, line in lines.items()
+    )
+    warnings = dict.fromkeys(warning for each in studies.values() for warning in each.warnings)
+    return Advice(
+        tuple(verdict),
+        metric,
+        lines[best].unit,
+        study.instances,
+        best,
+        candidates,
+        tuple(crossovers),
+        tuple(warnings),
+    )
+
+
+def first_crossing(sizes: Floats, gap: Floats) -> int | None:
+    """The first size at which the gap falls below zero, between sizes on a log scale."""
+    below = np.flatnonzero(gap < 0)
+    if not len(below):
+        return None
+    around = [below[0], max(below[0] - 1, 0)]
+    return round(float(np.exp(np.interp(0, gap[around], np.log(sizes[around])))))
+
+
+def _behind(winner: str, loser: str, lines: Mapping[str, Projection]) -> Crossover | None:
+    """Where the measured curves last changed places."""
+    first, second = lines[winner], lines[loser]
+    sizes = np.append(first.curve.instances, first.instances)
+    gap = np.append(first.curve.values - second.curve.values, first.now - second.now)
+    last = np.flatnonzero(gap > 0).max(initial=-1)
+    if last < 0 or (size := first_crossing(sizes[last:], gap[last:])) is None:
+        return None
+    return Crossover(winner, loser, size, round(sizes[last]), round(sizes[last + 1]), True)
+
+
+def _ahead(winner: str, loser: str, lines: Mapping[str, Projection]) -> Crossover | None:
+    """Where the forecasts cross.
+
+    Both were tested on the same documents, so the doubt about today's values is shared and
+    cancels. What is left of their intervals gives the range.
+    """
+    near = FACTORS <= HORIZON * 1.001
+    first, second = lines[winner], lines[loser]
+    halves = [(line.high - line.low)[near] / 2 for line in (first, second)]
+    doubt = np.sqrt(sum(np.maximum(half**2 - half[0] ** 2, 0) for half in halves))
+    sizes, gap = first.instances * FACTORS[near], (first.value - second.value)[near]
+    size, low, high = (first_crossing(sizes, gap + side * doubt) for side in (0, -1, 1))
+    if low is None or (size is None and gap[-1] >= gap[0]):  # not even gaining
+        return None
+    return Crossover(winner, loser, size, low, high, False)
+
+
+def _in_words(crossover: Crossover, study: Study) -> str:
+    winner, loser, size = crossover.winner, crossover.loser, crossover.instances
+    if size is None:
+        return (
+            f"{winner} is gaining, but is unlikely to overtake it before "
+            f"{rounded(crossover.low)} {study.noun}, and may never."
+        )
+    if crossover.measured:
+        return f"It overtook {loser} at about {rounded(size)} {study.noun}."
+    latest = f"to {rounded(crossover.high)}" if crossover.high else "or more, perhaps never"
+    return (
+        f"{winner} overtakes it at about {rounded(size)} {study.noun}, "
+        f"{size / study.instances:,.1f} times today's (likely {rounded(crossover.low)} {latest})."
+    )
