@@ -8,11 +8,13 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.harness import DATA
 from enuf.forecasting.floor import bracket_floor
 from enuf.theory.distributions import optimal_error, peaked
 from enuf.theory.empty import empty_mass
-from enuf.theory.simulation import draw
+from enuf.theory.simulation import Sample, draw
 
+BROWN = DATA / "brown"
 FOLDS = 32
 EXPONENTS = {"uniform": 0, "Zipf": 1}
 # (bins, instances): from bins that are nearly all empty to a few that are very full.
@@ -69,6 +71,21 @@ def coverage(rows):
     return np.mean((low <= truth) & (truth <= high))
 
 
+def brown():
+    """Real documents: tagging each word by itself. The true floor is unknown, but the same."""
+    print("\n| Brown documents | Words | Low | Estimate | High |\n|---|---|---|---|---|")
+    paths = np.random.default_rng(0).permutation(sorted(BROWN.glob("c???")))
+    for documents in (32, 128, len(paths)):
+        texts = [path.read_text("ascii").split() for path in paths[:documents]]
+        pairs = zip(*(token.rsplit("/", 1) for text in texts for token in text), strict=True)
+        word, tag = (np.unique(column, return_inverse=True)[1] for column in pairs)
+        document = np.repeat(np.arange(documents), [len(text) for text in texts])
+        sample = Sample(word, tag, document, word.max() + 1, tag.max() + 1)
+        floor = bracket_floor(sample.level(), sample.values, held_out=held_out(sample))
+        ends = f"{floor.low:.1%} | {floor.estimate:.1%} | {floor.high:.1%}"
+        print(f"| {documents} | {len(word):,} | {ends} |")
+
+
 def main(repeats=10):
     print("| Bins | Repeats | Upper end | Runs | Held | Width: w < 5% | 5-30% | > 30% | Miss |")
     print("|---|---|---|---|---|---|---|---|---|")
@@ -90,3 +107,5 @@ def main(repeats=10):
 
 if __name__ == "__main__":
     main(*map(int, sys.argv[1:]))
+    if BROWN.is_dir():
+        brown()
