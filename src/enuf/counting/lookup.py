@@ -14,7 +14,7 @@ from enuf.base.work import parallel_ranges
 from enuf.counting.counts import Level
 
 BATCH = 256
-QUEUE_COLUMNS = 5
+SCRATCH_ROWS = 9
 _GUESSES = 5  # then halve the range, so that uneven values cost no more than a binary search
 _SCALE = 20  # bits of fraction in a density
 
@@ -39,23 +39,10 @@ def _find_range(
     value_ids: int,
     found: Integers,
 ) -> None:
-    queue = np.empty((BATCH, QUEUE_COLUMNS), np.int64)
+    scratch = np.empty((SCRATCH_ROWS, BATCH), np.int64)
     for begin in range(first, last, BATCH):
         end = min(begin + BATCH, last)
-        find_batch(start, value, value_ids, bins[begin:end], wanted[begin:], found[begin:], queue)
-
-
-@inline
-def _enqueue(
-    queue: Array, row: int, item: int, low: int, high: int, guess: int, density: int, value: Ids
-) -> None:
-    """Queue a search of value[low:high], with its window as near the guess as the range allows."""
-    at = max(low, min(guess - LANES // 2, high - LANES))
-    prefetch(value, at)
-    prefetch(value, min(at + LANES, high) - 1)
-    place = np.uint64(row)
-    queue[place, 0], queue[place, 1], queue[place, 2] = item, low, high
-    queue[place, 3], queue[place, 4] = at, density
+        find_batch(start, value, value_ids, bins[begin:end], wanted[begin:], found[begin:], scratch)
 
 
 @inline
@@ -76,40 +63,68 @@ def find_batch(
     bins: Integers,
     wanted: Ids,
     found: Integers,
-    queue: Array,
+    scratch: Array,
 ) -> None:
-    """Set found[i] to the entry of (bins[i], wanted[i]). `queue` has a row for each i."""
-    listed = 0
+    """Set found[i] to the entry of (bins[i], wanted[i]). `scratch` is SCRATCH_ROWS by as many.
+
+    Each step is a loop of its own, so that those that only calculate become vector code.
+    """
+    item, key, low, high, at = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    density, below, met, unsettled = scratch[5], scratch[6], scratch[7], scratch[8]
+    waiting = 0
     for i in range(len(bins)):
         found[i] = MISSING
-        prefetch(start, max(bins[i], 0))
-        queue[np.uint64(listed), 0] = i
-        listed += bins[i] != MISSING
-    per_id = (1 << _SCALE) / value_ids
-    waiting = 0
-    for row in range(listed):
-        i = queue[row, 0]
-        bin = np.uint64(bins[np.uint64(i)])
-        low, high = np.int64(start[bin]), np.int64(start[bin + np.uint64(1)])
-        density = np.int64((high - low) * per_id)
-        guess = low + (wanted[np.uint64(i)] * density >> _SCALE)
-        _enqueue(queue, waiting, i, low, high, guess, density, value)  # type: ignore[arg-type]
-        waiting += low < high  # type: ignore[assignment]
+    for i in range(len(bins)):
+        prefetch(start, bins[i])
+        item[np.uint64(waiting)] = i
+        waiting += bins[i] != MISSING
+    for row in range(waiting):
+        i = np.uint64(item[row])
+        bin = np.uint64(bins[i])
+        key[row], low[row], high[row] = wanted[i], start[bin], start[bin + np.uint64(1)]
+    per_id = (1 << 2 * _SCALE) // value_ids
+    for row in range(waiting):
+        density[row] = (high[row] - low[row]) * per_id >> _SCALE
+        at[row] = _window(low[row], high[row], low[row] + (key[row] * density[row] >> _SCALE))
     turn = 0
-    while waiting:
+    while waiting and len(value):
+        for row in range(waiting):
+            prefetch(value, at[row])
+            prefetch(value, at[row] + LANES - 1)
+        for row in range(waiting):
+            size = choose(high[row] - at[row] < LANES, high[row] - at[row], LANES)
+            below[row] = _count_below(value, at[row], size, key[row])
+        for row in range(waiting):
+            place = at[row] + below[row]
+            nearest = choose(place < len(value), place, len(value) - 1)
+            met[row] = value[np.uint64(nearest)]
         listed, waiting, turn = waiting, 0, turn + 1
         for row in range(listed):
-            i, low, high = queue[row, 0], queue[row, 1], queue[row, 2]
-            at, density = queue[row, 3], queue[row, 4]
-            key = np.int64(wanted[np.uint64(i)])
-            size = min(LANES, high - at)
-            below = _count_below(value, at, size, key)  # type: ignore[arg-type]
-            nearest = at + min(below, size - 1)
-            distance = key - value[np.uint64(nearest)]
-            found[np.uint64(i)] = choose(distance == 0, nearest, MISSING)
-            low, high = choose(below > 0, at + below, low), choose(below < size, at + below, high)
-            guess = nearest + (distance * density >> _SCALE)
-            guess = choose(turn < _GUESSES, guess, (low + high) >> 1)
-            unsettled = (distance != 0) & (low < high)
-            _enqueue(queue, waiting, i, low, high, choose(unsettled, guess, at), density, value)
-            waiting += unsettled
+            place = at[row] + below[row]
+            hit = (met[row] == key[row]) & (place < high[row])
+            left = (below[row] == 0) & (at[row] > low[row]) & ~hit
+            right = (below[row] == LANES) & (place < high[row]) & (met[row] < key[row])
+            unsettled[row] = left | right
+            below[row] = choose(hit, place, MISSING)
+        for row in range(listed):
+            found[np.uint64(item[row])] = below[row]
+        for row in range(listed):
+            below[np.uint64(waiting)] = row
+            waiting += unsettled[row]
+        for row in range(waiting):
+            old = np.uint64(below[row])
+            right = met[old] < key[old]
+            place = at[old] + LANES * right
+            guess = place + ((key[old] - met[old]) * density[old] >> _SCALE)
+            lower, upper = choose(right, place, low[old]), choose(right, high[old], place)
+            item[row], key[row], density[row] = item[old], key[old], density[old]
+            low[row], high[row] = lower, upper
+            at[row] = _window(lower, upper, guess if turn < _GUESSES else (lower + upper) >> 1)
+
+
+@inline
+def _window(low: int, high: int, guess: int) -> int:
+    """Where to look next in low:high: around the guess, as far as the range allows."""
+    at = guess - LANES // 2
+    at = choose(at < high - LANES, at, high - LANES)
+    return choose(at > low, at, low)  # type: ignore[no-any-return]

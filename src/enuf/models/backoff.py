@@ -10,7 +10,7 @@ from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers, froze
 from enuf.base.intrinsics import choose, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges
-from enuf.counting.lookup import BATCH, QUEUE_COLUMNS, find_batch
+from enuf.counting.lookup import BATCH, SCRATCH_ROWS, find_batch
 from enuf.data.tokenizer import split
 from enuf.data.vocabulary import BEGIN, END, UNKNOWN, look_up
 from enuf.models.trie import Trie
@@ -43,11 +43,12 @@ def _score_range(
 ) -> None:
     order = len(orders) - 1
     room = min(BATCH, last - first) + order
-    work = np.empty((4 + QUEUE_COLUMNS) * room, np.int64)
+    work = np.empty((4 + SCRATCH_ROWS) * room, np.int64)
     entry, context = work[:room], work[room : 2 * room]
     best, longest = work[2 * room : 3 * room], work[3 * room : 4 * room]
-    queue = work[4 * room :].reshape(room, QUEUE_COLUMNS)
-    weight = np.empty(room, np.float32)
+    scratch = work[4 * room :].reshape(SCRATCH_ROWS, room)
+    floats = np.empty(2 * room, np.float32)
+    weight, passed = floats[:room], floats[room:]
     for begin in range(first, last, BATCH):
         history = min(begin, order - 1)
         words = tokens[begin - history : min(begin + BATCH, last)]
@@ -58,20 +59,25 @@ def _score_range(
             context[0] = MISSING
             for i in range(size - 1):
                 context[i + 1] = choose(words[i + 1] == BEGIN, MISSING, entry[i])
-                prefetch(backoff, max(entry[i], 0))
-            find_batch(start, value, orders[1], context[:size], words, entry, queue)
+            find_batch(start, value, orders[1], context[:size], words, entry, scratch)
             for i in range(size):
-                found = entry[i] != MISSING
-                best[i], longest[i] = choose(found, entry[i], best[i]), choose(found, n, longest[i])
-                passed = backoff[np.uint64(max(context[i], 0))]
-                passed = passed if context[i] != MISSING else np.float32(0)
-                weight[i] = np.float32(0) if found else weight[i] + passed
+                hit = entry[i] != MISSING
+                best[i], longest[i] = choose(hit, entry[i], best[i]), choose(hit, n, longest[i])
+                context[i] = choose(hit, MISSING, context[i])
+            for i in range(size):
+                passed[i] = backoff[np.uint64(choose(context[i] != MISSING, context[i], 0))]
+            for i in range(size):
+                total = weight[i] + passed[i]
+                weight[i] = total if context[i] != MISSING else weight[i]
+                weight[i] = np.float32(0) if entry[i] != MISSING else weight[i]
         for i in range(size):
             prefetch(log10, best[i])
-        for i in range(history, size):
-            at, scored = np.uint64(begin + i - history), words[i] != BEGIN
-            scores[at] = log10[np.uint64(best[i])] + weight[i] if scored else np.float32(0)
-            matched[at] = longest[i] * scored
+        for i in range(size):
+            passed[i] = log10[np.uint64(best[i])]
+        for i in range(size - history):
+            at, here = np.uint64(begin + i), np.uint64(history + i)
+            total, scored = passed[here] + weight[here], words[here] != BEGIN
+            scores[at], matched[at] = total if scored else np.float32(0), longest[here] * scored
 
 
 @kernel
