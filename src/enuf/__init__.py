@@ -18,6 +18,8 @@ _HOMES = {
     "Forecast": "forecasting.results",
     "forecast": "api.forecast",
     "demo": "api.demo",
+    "Classifier": "models.classifier",
+    "read_table": "data.tables",
     "Model": "models.model",
     "Score": "models.scoring",
     "load": "api.load",

@@ -79,9 +79,9 @@ def find_batch(
         item[np.uint64(waiting)] = i
         waiting += bins[i] != MISSING
     for row in range(waiting):
-        i = np.uint64(item[row])
-        bin = np.uint64(bins[i])
-        key[row], low[row], high[row] = wanted[i], start[bin], start[bin + np.uint64(1)]
+        asked = np.uint64(item[row])
+        bin = np.uint64(bins[asked])
+        key[row], low[row], high[row] = wanted[asked], start[bin], start[bin + np.uint64(1)]
     per_id = (1 << 2 * _SCALE) // value_ids
     for row in range(waiting):
         density[row] = (high[row] - low[row]) * per_id >> _SCALE
