@@ -51,6 +51,7 @@ def read(tmp_path):
         "My rows,\n,\nword,label\na,x\nNA,null\n007,x\n",
         "\nword,label\n\na,x\n,\nNA,null\n \n007,x\n\n",
         " Word , LABEL\n a ,x\nNA,null\n007,x\u00a0\n",
+        "```csv\nword,label\na,x\nNA,null\n007,x\n```\n",
         "word,label,,\na,x\nNA,null,,,\n007,x,\n",
         "word,label\na,x\nword,label\nNA,null\n007,x\n",
     ],

@@ -158,6 +158,8 @@ def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) ->
                 f"{name}, row {above + 1 + filled.argmax()}: more cells than the header's "
                 f"{len(header)}; put quotation marks around a cell that holds the separator"
             )
+        if place == 0:  # the end of a table that was copied from Markdown
+            filled = filled & ~to_numpy(pc.equal(texts, "```").fill_null(False))
         title = "".join(_filled(header[place : place + 1]))
         if title:
             repeated &= to_numpy(pc.equal(texts, title).fill_null(False))

@@ -1,9 +1,10 @@
 """Numbers as people type them: decimal commas, thousands separators and percentages."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
-_SPACES = "[ '\u2019\u00a0\u202f\u2009_]"
+_SPACES = "[ '\u2019_]"
 _FORMS = {
     mark: re.compile(
         rf"(?P<whole>[-+]?(?:\d*|[1-9]\d{{0,2}}(?:(?:[{other}]|{_SPACES})\d{{2,3}})*"
@@ -58,7 +59,7 @@ def parse_numbers(
 
 
 def _parse(text: str, mark: str) -> float | None:
-    found = _FORMS[mark].fullmatch(text.replace("\u2212", "-"))
+    found = _FORMS[mark].fullmatch(unicodedata.normalize("NFKC", text).replace("\u2212", "-"))
     if not found:
         return None
     whole = re.sub(r"[^-\d]", "", found["whole"])

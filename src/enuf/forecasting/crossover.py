@@ -1,7 +1,7 @@
 """Lauer's trade-off as advice: which candidate is best now, and where another overtakes it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,13 +69,20 @@ def advise(
         if each.floor and metric == "error"
     }
     best = min(lines, key=lambda name: lines[name].now)
+    for name, line in lines.items():
+        if not is_finer(name, best):
+            lines[name] = replace(
+                line,
+                value=np.maximum(line.value, lines[best].value),
+                high=np.maximum(line.high, lines[best].value),
+            )
     found = [_behind(best, name, lines) for name in lines if name != best]
     found += [_ahead(name, best, lines) for name in lines if is_finer(name, best)]
     crossovers = sorted(filter(None, found), key=lambda each: each.instances or np.inf)
     verdict = [f"With today's {study.instances:,} {study.noun}, the best is {best}."]
     verdict += [_in_words(each, study) for each in crossovers]
     if all(each.measured for each in crossovers) and len(lines) > 1:
-        verdict.append(f"No other is likely to overtake it within {HORIZON:,} times the data.")
+        verdict.append(f"No other is forecast to overtake it within {HORIZON:,} times the data.")
     candidates = tuple(
         Candidate(
             name,

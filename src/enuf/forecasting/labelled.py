@@ -20,6 +20,7 @@ from enuf.forecasting.projection import FACTORS, Projection
 from enuf.forecasting.rarefaction import spectrum_of
 from enuf.forecasting.results import Source
 from enuf.models.learner import Learner
+from enuf.theory.empty import estimate_skew
 from enuf.theory.noise import noisy_error, signal
 from enuf.theory.slots import instances_per_slot, slots
 
@@ -75,6 +76,9 @@ def study_labelled(task: Task, learner: Learner, floor: float | None = None) -> 
     sizes = bin_totals(counts.levels[-1].start, counts.levels[-1].count)
     error, warnings = study.projections.get("error"), [*task.notices, *study.warnings]
     bracket = _bracket(task, counts, error)
+    if error:  # today's error is itself continued from smaller sizes, and must not overshoot
+        error = error.within(min(bracket.low, error.curve.values[-1]))
+        study = replace(study, projections=study.projections | {"error": error})
     if floor is not None and floor < bracket.low:
         warnings.append(
             f"The floor given, {floor:.1%}, is lower than these bins allow: theirs is at least "
@@ -117,7 +121,7 @@ def _facts(task: Task, learner: Learner, sizes: Array) -> dict[str, Any]:
     facts: dict[str, Any] = {"chain": str(binning.chain), "estimator": learner.name, "m": m}
     if placed.position is not None:
         facts["words"] = len(placed.value)
-    return facts | {
+    facts |= {
         "values": values,
         "bins": bins,
         "slots": slots(bins, values),
@@ -125,6 +129,10 @@ def _facts(task: Task, learner: Learner, sizes: Array) -> dict[str, Any]:
         "possible_bins": possible if possible < 2**63 else float(min(possible, 10**300)),
         "skipped": len(placed.value) - len(task.instances.rows),
     }
+    if bins:
+        skew = estimate_skew(sizes, bins=bins)
+        facts |= {"skew_c": skew.c, "skew_beta": skew.beta}
+    return facts
 
 
 def _bracket(task: Task, counts: Counts, error: Projection | None) -> Floor:
