@@ -14,7 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-SHARED = Path(__file__).parents[2] / "shared" / "data"
+from benchmarks.harness import DATA as SHARED
+
 SYSTEM = Path("/usr/share")
 
 

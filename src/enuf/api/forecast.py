@@ -12,6 +12,7 @@ from enuf.data.sources import Reading
 from enuf.data.tokenizer import Tokenizer
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.registry import find_estimator
+from enuf.forecasting import next_word
 from enuf.forecasting.conclusion import Question, TargetLike, conclude
 from enuf.forecasting.learner import study_learner
 from enuf.forecasting.measured import study_measured
@@ -55,8 +56,12 @@ def forecast(
         kind, handle = "a learner", _of_learner
         if not hasattr(data[0], "fit"):
             threads = 1 if threads is None else threads  # a function may not be safe on threads
+    elif "label" in options:
+        from enuf.api.labelled import forecast_labelled  # it needs the [tables] extra
+
+        kind, handle = "labelled data", forecast_labelled
     else:
-        kind, handle = "text (labelled data needs a label)", _of_text
+        kind, handle = "text; for labelled data, name the label", _of_text
     takers = [handle, read_text] if handle is _of_text else [handle]
     known = {name for taker in takers for name in getfullargspec(taker).kwonlyargs}
     if unknown := sorted(options.keys() - known):
@@ -89,11 +94,14 @@ def _of_text(
     *,
     seed: int,
     estimator: str | Estimator = "kneser-ney",
+    top: int | None = None,
     **reading: Any,
 ) -> Forecast:
-    question.check_metric(TEXT_METRICS)
+    if top is not None:
+        check_whole("top", top, 1, next_word.MOST_TOP)
+    question.check_metric(TEXT_METRICS + (next_word.METRICS if top else ()))
     chosen = find_estimator(estimator)
-    return conclude(study_text(read_text(inputs, **reading), chosen, seed), question)
+    return conclude(study_text(read_text(inputs, **reading), chosen, seed, top), question)
 
 
 def _of_learner(

@@ -5,6 +5,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from enuf.cli import _labelled
 from enuf.cli import _options as options
 from enuf.cli._console import print_json, print_notices, showing_progress
 
@@ -26,11 +27,15 @@ from enuf.cli._console import print_json, print_notices, showing_progress
     help="The least gain that is worth a doubling.  [default: 0.1 bits, or 0.5%]",
 )
 @options.order
-@click.option("--estimator", help="How counts become probabilities.  [default: kneser-ney]")
+@click.option(
+    "--estimator", help="How counts become probabilities.  [default: kneser-ney; for labels, mode]"
+)
 @click.option(
     "--vocab-size", default=1_000_000, help="Charge unknown words as one of this many words."
 )
+@click.option("--top", type=int, metavar="K", help="Also forecast next-word and top-K error.")
 @options.tokenizing
+@_labelled.forecasting
 @click.option("--curve", type=options.PATH, help="A table of sizes and scores measured elsewhere.")
 @click.option("--size", metavar="COL", help="The curve's sizes.  [default: by name, or the first]")
 @click.option("--score", metavar="COL", help="The curve's scores.  [default: all other numbers]")

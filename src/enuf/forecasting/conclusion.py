@@ -84,6 +84,8 @@ class Study:
     """Further sentences for the verdict."""
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    evidence: Any = None
+    """What was measured, before any extrapolation. The back-test caches it."""
 
 
 _ALIASES = {"perplexity": "cross_entropy", "accuracy": "error"}

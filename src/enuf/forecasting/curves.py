@@ -7,7 +7,7 @@ and in testing at every size, so the luck of the draw cancels out of the curve's
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -98,6 +98,14 @@ def measure(
             noise = _noise(by_fold[usable[-1]], weights)
             curves[name] = Curve(sizes[usable], by_fold[usable] @ weights, noise)
     return curves
+
+
+def measure_across(folds: Folds[Data], prepare: Callable[[Data], Scorer[Data]]) -> dict[str, float]:
+    """Each loss when one half of the input, in its own order, is tested on the other."""
+    middle = np.clip(np.searchsorted(np.cumsum(folds.sizes), folds.instances / 2), 1, None)
+    halves = replace(folds, members=np.split(np.arange(len(folds.sizes)), [middle]))
+    curves = measure(halves, prepare, Effort(rounds=1))
+    return {name: float(curve.values[0]) for name, curve in curves.items()}
 
 
 def _schedule(folds: int, instances: int, effort: Effort) -> tuple[list[int], int]:

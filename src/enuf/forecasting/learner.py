@@ -20,7 +20,7 @@ _EFFORT = Effort(training=100_000, testing=100_000, rounds=2)
 
 
 @dataclass(frozen=True)
-class _Rows:
+class Rows:
     """Row numbers, document after document."""
 
     rows: Integers
@@ -57,14 +57,14 @@ def study_learner(
         question.check_metric([learner.metric])
 
     documents = np.arange(rows) if groups is None else _ids(groups)
-    everything = _Rows(np.argsort(documents, kind="stable"), np.bincount(documents))
+    everything = Rows(np.argsort(documents, kind="stable"), np.bincount(documents))
     stratified = groups is None and len(data) == 2 and np.ndim(data[1]) == 1
     folds = deal(everything, seed, _ids(data[1]) if stratified else None)
     # Shuffled, since many learners are sensitive to sorted rows.
     rank = np.random.default_rng(seed).permutation(rows)
     failures: list[ValueError] = []
 
-    def score(training: _Rows, test: _Rows) -> Mapping[str, ArrayLike]:
+    def score(training: Rows, test: Rows) -> Mapping[str, ArrayLike]:
         parts = training.rows[np.argsort(rank[training.rows])], test.rows
         try:
             scores = learner(*(_take(column, part) for part in parts for column in data))
@@ -95,6 +95,7 @@ def study_learner(
         too_little=doubts.too_little or any(len(curve.values) < 3 for curve in curves.values()),
         assumptions=(*doubts.assumptions(), "The learner and its settings stay the same."),
         warnings=warnings,
+        evidence=(doubts, curves),
     )
 
 

@@ -1,21 +1,23 @@
 """The evidence that a text gives about its n-gram model: curves, and what is still unseen."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from enuf.base.arrays import MISSING
-from enuf.base.work import parallel_map
+from enuf.base.arrays import MISSING, Array, Integers
+from enuf.counting.counts import Counts
+from enuf.counting.lookup import find_entries
 from enuf.counting.ngrams import NgramInstances
 from enuf.data.vocabulary import BEGIN, MARKS
 from enuf.estimators.estimator import Estimator
-from enuf.estimators.evaluate import gather, probabilities
+from enuf.estimators.evaluate import probabilities
 from enuf.forecasting.conclusion import Study
 from enuf.forecasting.curves import Curve, measure
-from enuf.forecasting.folds import deal
+from enuf.forecasting.folds import Folds, deal
 from enuf.forecasting.guards import Doubts
+from enuf.forecasting.next_word import next_word_losses
 from enuf.forecasting.projection import (
     FACTORS,
     STEPS,
@@ -32,14 +34,55 @@ from enuf.forecasting.repeats import find_repeats
 @dataclass(frozen=True)
 class TextEvidence:
     doubts: Doubts
-    documents: int
-    copies: int
     curves: dict[str, Curve]
+    """The losses of `text_losses`."""
     ngrams: list[Rarefaction]
+    """By depth."""
     word_types: int
 
 
-def examine(text: NgramInstances, estimator: Estimator, seed: int = 0) -> TextEvidence:
+def text_losses(
+    estimator: Estimator, top: int | None, training: NgramInstances, test: NgramInstances
+) -> dict[str, Array]:
+    """Each token's bits, and for each depth, whether its n-gram is unseen and the bits if so."""
+    counts = training.count()
+    located = test.locate(counts)
+    bits = -np.log2(probabilities(counts, estimator, located))
+    losses = {"cross_entropy": bits}
+    unseen = counts.levels[0].count[located.entries[0]] == 0
+    tokens = test.corpus.tokens
+    instance = tokens != BEGIN
+    has_history = instance
+    for depth, entries in enumerate(located.entries):
+        if depth:  # near the start of a sentence, the longest n-gram there is stands in
+            unseen = unseen | (has_history[instance] & (entries == MISSING))
+            has_history = instance & np.roll(has_history, 1)
+        losses |= {f"unseen {depth}": unseen, f"bits unseen {depth}": bits * unseen}
+    return losses | (next_word_losses(counts, estimator, test, top) if top else {})
+
+
+def _rarefy_orders(folds: Folds[NgramInstances], counts: Counts) -> Iterator[Rarefaction]:
+    """One order at a time, so that memory does not grow with the order."""
+    tokens, words = folds.data.corpus.tokens, counts.levels[0].entries
+    instance = tokens != BEGIN
+    entries: Integers = tokens.astype(np.int64)
+    types = entries[instance]
+    yield rarefy(types, folds.sizes)
+    for level in counts.levels[1:]:
+        contexts = np.roll(entries, 1)
+        contexts[~instance] = MISSING
+        entries = find_entries(level, contexts, tokens, words)
+        del contexts
+        longer = entries[instance]
+        shorter = np.flatnonzero(longer == MISSING)
+        longer[shorter] = level.entries + np.unique(types[shorter], return_inverse=True)[1]
+        types = longer
+        yield rarefy(types, folds.sizes)
+
+
+def study_text(
+    text: NgramInstances, estimator: Estimator, seed: int = 0, top: int | None = None
+) -> Study:
     folds = deal(text, seed)
     documents, instances = folds.documents, folds.instances
     copies, repeats = find_repeats(folds.data.corpus)
@@ -47,40 +90,12 @@ def examine(text: NgramInstances, estimator: Estimator, seed: int = 0) -> TextEv
         distinct = deal(folds.data.take(np.flatnonzero(~copies)), seed)
         folds = replace(distinct, was_cut=folds.was_cut or distinct.was_cut)
     counts = folds.data.count()
-    entries = folds.data.locate(counts).entries
-    for depth in range(1, len(entries)):
-        shorter = entries[depth] == MISSING
-        entries[depth][shorter] = entries[depth - 1][shorter] + counts.levels[depth].entries
-    ngrams = list(parallel_map(lambda types: rarefy(types, folds.sizes), entries))
-    curves = measure(folds, lambda example: partial(losses, estimator.tuned(example, seed=seed)))
-    doubts = Doubts.of(folds, "tokens", 0, repeats)
-    types = int(np.count_nonzero(counts.levels[0].count[len(MARKS) :]))
-    return TextEvidence(doubts, documents, instances - folds.instances, curves, ngrams, types)
-
-
-def losses(
-    estimator: Estimator, training: NgramInstances, test: NgramInstances
-) -> dict[str, ArrayLike]:
-    counts = training.count()
-    located = test.locate(counts)
-    bits = -np.log2(probabilities(counts, estimator, located))
-    matched = sum(
-        gather(level.count, entries, 0) > 0
-        for level, entries in zip(counts.levels, located.entries, strict=True)
+    ngrams = list(_rarefy_orders(folds, counts))
+    curves = measure(
+        folds, lambda example: partial(text_losses, estimator.tuned(example, seed=seed), top)
     )
-    tokens = test.corpus.tokens
-    places = np.arange(len(tokens))
-    before = (places - np.maximum.accumulate(places * (tokens == BEGIN)))[tokens != BEGIN]
-    losses: dict[str, ArrayLike] = {"cross_entropy": bits}
-    for depth in range(len(counts.levels)):
-        unseen = matched <= np.minimum(depth, before)
-        losses[f"unseen {depth}"] = unseen
-        losses[f"bits unseen {depth}"] = bits * unseen
-    return losses
-
-
-def study_text(text: NgramInstances, estimator: Estimator, seed: int = 0) -> Study:
-    evidence = examine(text, estimator, seed)
+    types = int(np.count_nonzero(counts.levels[0].count[len(MARKS) :]))
+    evidence = TextEvidence(Doubts.of(folds, "tokens", 0, repeats), curves, ngrams, types)
     doubts, projections = evidence.doubts, {}
     if evidence.curves:
         curve = evidence.curves["cross_entropy"]
@@ -115,11 +130,12 @@ def study_text(text: NgramInstances, estimator: Estimator, seed: int = 0) -> Stu
             ),
         }
     return Study(
-        doubts.instances,
-        evidence.documents,
+        instances,
+        documents,
         projections,
         "tokens",
         doubts.too_little,
         assumptions=doubts.assumptions(),
         warnings=text.corpus.notices + doubts.warnings(),
+        evidence=evidence,
     )

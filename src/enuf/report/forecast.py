@@ -49,11 +49,11 @@ def describe_demo(pilot: Forecast, whole: Forecast, documents: str) -> str:
     return (
         f"A trigram model's forecast from {pilot.documents:,} random {documents} "
         f"({pilot.instances:,} tokens),\nbeside the truth on all {whole.documents:,} "
-        f"({whole.instances:,} tokens):\n\n{_aligned(rows)}"
+        f"({whole.instances:,} tokens):\n\n{aligned(rows)}"
     )
 
 
-def _aligned(rows: list[list[str]]) -> str:
+def aligned(rows: list[list[str]]) -> str:
     """A table whose first column is flush left and the others flush right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
@@ -89,7 +89,7 @@ def _table(forecast: Forecast, width: int) -> str:
         if needed > width + len(_GAP) and len(tables[-1]) > 1:
             tables.append([labels])
         tables[-1].append(column)
-    return "\n\n".join(_aligned(list(map(list, zip(*table, strict=True)))) for table in tables)
+    return "\n\n".join(aligned(list(map(list, zip(*table, strict=True)))) for table in tables)
 
 
 def _chart(forecast: Forecast, name: str, columns: int) -> str:

@@ -1,0 +1,238 @@
+"""Pilots of each task, measured once and cached beside the truth.
+
+The cache holds what the product measured, not what it forecast, so a new way to extrapolate is
+tried in seconds. Delete it after changing how curves are measured.
+"""
+
+import pickle
+import sys
+import zlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from benchmarks import backtest_corpora as corpora
+from benchmarks import backtest_tasks as tasks
+from benchmarks.harness import SCRATCH
+from enuf.api.forecast import read_text
+from enuf.base.work import working
+from enuf.counting.binning import Binning
+from enuf.data.tables import read_table
+from enuf.data.vocabulary import MARKS
+from enuf.estimators.registry import find_estimator
+from enuf.forecasting.conclusion import Question
+from enuf.forecasting.curves import Curve
+from enuf.forecasting.folds import deal
+from enuf.forecasting.labelled import Task, study_labelled
+from enuf.forecasting.learner import Rows, study_learner
+from enuf.forecasting.text import study_text, text_losses
+from enuf.models.learner import Learner
+
+CACHE = SCRATCH / "backtest"
+RANDOM_PILOTS = {3: 1, 10: 4, 30: 2, 100: 2}  # by scale; tables, being quick, get twice as many
+LEAST_PILOT = 150
+# Each model's options, and the most characters of a corpus that it reads.
+MODELS = {
+    "words-2": ({"order": 2}, 10e6),
+    "words-3": ({"order": 3, "tokenize": "words", "lower": True}, 25e6),
+    "words-5": ({"order": 5, "tokenize": "words"}, 6e6),
+    "letters-4": ({"order": 4, "tokenize": "chars"}, 4e6),
+}
+
+
+class Problem(NamedTuple):
+    """Some documents of a task."""
+
+    data: Any
+    score: Callable
+    study: Callable
+    frequencies: Callable = dict
+
+
+@dataclass(frozen=True)
+class Trial:
+    kind: str
+    corpus: str
+    task: str
+    scale: int
+    contiguous: bool
+    instances: int
+    evidence: Any
+    floor: Any
+    usual: dict[str, Curve]
+    """Today's practice: five sizes, each in five folds."""
+    frequencies: dict[str, np.ndarray] = field(repr=False)
+    """How many types were seen 0, 1, 2... times."""
+    truths: list[tuple[float, dict[str, float]]]
+    """Sizes and values: ten-fold cross-validation on everything, then a third and a tenth."""
+
+
+def trials(role: str) -> list[Trial]:
+    """All the trials of "CHOICE" or "REPORT"."""
+    found = []
+    CACHE.mkdir(exist_ok=True)
+    for kind, corpus, task, build in _tasks(role):
+        name = f"{kind}.{corpus}.{task}"
+        path = CACHE / f"{kind}.{corpus}.{zlib.crc32(task.encode())}.pickle"
+        if not path.exists():
+            print("measuring", name, file=sys.stderr, flush=True)
+            with working(threads=1):
+                random = np.random.default_rng(zlib.crc32(name.encode()))
+                measured = list(_run(kind, corpus, task, *build(random), random))
+            path.write_bytes(pickle.dumps([vars(trial) for trial in measured]))
+        found += [Trial(**trial) for trial in pickle.loads(path.read_bytes())]
+    return found
+
+
+def _tasks(role):
+    for corpus, (load, chains) in getattr(tasks, f"{role}_TABLES").items():
+        load = cache(load)
+        yield from (("table", corpus, each, partial(_table, load, each)) for each in chains)
+    for corpus, load in getattr(corpora, role).items():
+        load = cache(load)
+        yield from (("text", corpus, each, partial(_text, load, *MODELS[each])) for each in MODELS)
+    for corpus, load in getattr(tasks, f"{role}_LEARNERS").items():
+        yield from (
+            ("learner", corpus, each, partial(_learner, load, each)) for each in tasks.LEARNERS
+        )
+
+
+def _run(kind, corpus, task, lengths, problem_of, random):
+    whole = problem_of(np.arange(len(lengths)))
+    sizes = whole.data.sizes
+    folds = [random.permutation(len(sizes)) % 30 for _ in range(1 if sizes.sum() > 10_000 else 3)]
+    truths = [
+        _mean_score(whole, [(f // 3 != k, f // 3 == k) for f in folds for k in range(10)]),
+        _mean_score(
+            whole, [(f // 10 == k, f // 10 == (k + 1) % 3) for f in folds for k in range(3)]
+        ),
+        _mean_score(
+            whole, [(f // 3 == k, f // 3 == (k + 1) % 10) for f in folds for k in range(10)]
+        ),
+    ]
+    for scale, pilots in RANDOM_PILOTS.items():
+        orders = [random.permutation(len(lengths)) for _ in range(pilots * (1 + (kind == "table")))]
+        stretch = np.arange(random.integers(len(lengths) * 0.85), len(lengths))
+        for order in orders + [stretch] * (scale >= 10 and kind != "learner"):
+            taken = np.abs(np.cumsum(lengths[order]) - 0.9 * lengths.sum() / scale).argmin() + 1
+            pilot = problem_of(np.sort(order[:taken]))
+            if pilot.data.sizes.sum() >= LEAST_PILOT and not (study := pilot.study()).too_little:
+                yield Trial(
+                    kind, corpus, task, scale, order is stretch,
+                    study.instances, study.evidence, study.floor,
+                    _usual_curves(pilot, random), pilot.frequencies(), truths,
+                )  # fmt: skip
+
+
+def _mean_score(problem, splits):
+    """The training size and each loss, over (training, test) masks of the documents."""
+    sizes, sums = problem.data.sizes, defaultdict(float)
+    for training, test in splits:
+        losses = problem.score(*(problem.data.take(np.flatnonzero(m)) for m in (training, test)))
+        for name, loss in (losses | {"tested": 1, "size": np.log(sizes[training].sum())}).items():
+            sums[name] += np.mean(loss) * sizes[test].sum()
+    means = {name: float(total / sums["tested"]) for name, total in sums.items()}
+    return float(np.exp(means["size"])), means
+
+
+def _usual_curves(problem, random):
+    """What scikit-learn's `learning_curve` measures by default, but keeping documents whole."""
+    problem = problem._replace(data=deal(problem.data).data)
+    rank = random.permutation(len(problem.data.sizes))
+    tests = [rank % 5 == fold for fold in range(5)]
+    shuffled = [random.permutation(np.flatnonzero(~test)) for test in tests]
+    points = []
+    for share in np.linspace(0.1, 1, 5):
+        firsts = [each[: max(round(share * len(each)), 1)] for each in shuffled]
+        masks = [np.bincount(first, minlength=len(rank)) > 0 for first in firsts]
+        points.append(_mean_score(problem, zip(masks, tests, strict=True)))
+    sizes = np.array([size for size, _ in points])
+    return {
+        name: Curve(sizes, np.array([it[name] for _, it in points]), 0) for name in points[0][1]
+    }
+
+
+def _text(load, options, most, random):
+    texts = [text for text in load() if text.strip()]
+    if len(texts) < 100:  # each of a few long documents is needed
+        most = np.inf if options.get("lower") else 5 * most
+    order = random.permutation(len(texts))
+    kept = np.sort(order[np.cumsum([len(texts[each]) for each in order]) <= most])
+    texts, estimator = [texts[each] for each in kept], find_estimator("kneser-ney")
+
+    def score(training, test):
+        losses = text_losses(estimator, None, training, test)
+        return {
+            "cross_entropy": losses["cross_entropy"],
+            "unseen_words": losses["unseen 0"],
+            "unseen_ngrams": losses[f"unseen {options['order'] - 1}"],
+            "word_types": np.count_nonzero(np.bincount(training.corpus.tokens)[len(MARKS) :]),
+        }
+
+    def problem_of(documents):
+        text = read_text([[texts[each] for each in documents]], **options)
+
+        def frequencies():
+            levels = text.count().levels
+            words, ngrams = (_frequencies(level.count) for level in (levels[0], levels[-1]))
+            return {"unseen_words": words, "word_types": words, "unseen_ngrams": ngrams}
+
+        return Problem(text, score, partial(study_text, text, estimator), frequencies)
+
+    return np.array([len(text) for text in texts]), problem_of
+
+
+def _documents(table):
+    return np.unique(table.get("document", np.arange(len(table))), return_inverse=True)[1]
+
+
+def _table(load, task, _):
+    frame, learner = load(), Learner()
+    label, chain = task.split(": ")
+    group = "document" if "document" in frame else None
+    documents = _documents(frame)
+    frame = frame[[name for name in frame if name in f"{task} {group}"]]
+
+    def problem_of(kept):
+        table = read_table(frame[np.isin(documents, kept)])
+        task = Task.of(table, Binning.of(table, label, chain.split(" > "), group=group))
+        placed = task.instances.placed
+
+        def score(training, test):
+            choices = learner.decider(task.binning.chain, training.count()).decide(
+                placed, test.rows
+            )
+            empty = choices.deepest < placed.finest[test.rows]
+            return {"error": choices.value != test.value, "empty_bins": empty}
+
+        return Problem(task.instances, score, partial(study_labelled, task, learner))
+
+    return np.bincount(documents), problem_of
+
+
+def _learner(load, name, _):
+    table = load()
+    features, learner = tasks.learner(table, name)
+    documents, labels = _documents(table), table.label.to_numpy().astype(str)
+
+    def problem_of(kept):
+        rows = np.flatnonzero(np.isin(documents, kept))
+        x, y, groups = features[rows], labels[rows], _documents(table.iloc[rows])
+
+        def score(training, test):
+            guesses = learner.fit(x[training.rows], y[training.rows]).predict(x[test.rows])
+            return {"error": guesses != y[test.rows]}
+
+        given = groups if "document" in table else None
+        study = partial(study_learner, learner, (x, y), Question(), given, None, None, 0)
+        return Problem(Rows(np.argsort(groups, kind="stable"), np.bincount(groups)), score, study)
+
+    return np.bincount(documents), problem_of
+
+
+def _frequencies(counts):
+    return np.bincount(np.minimum(counts, 64).astype(np.int64), minlength=65)
