@@ -1,17 +1,73 @@
 """`enuf.load`."""
 
-from enuf.base.errors import DataError
-from enuf.base.files import PathName
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from enuf.base.errors import DataError, UsageError
+from enuf.base.files import PathName, format_suffix
 from enuf.base.work import Progress, working
 from enuf.models.container import checking, read_container
 from enuf.models.model import KIND, Model
+from enuf.models.text_model import TextModel
+
+if TYPE_CHECKING:
+    from enuf.models.classifier import Classifier
+
+_KENLM_BINARY = b"mmap lm "
 
 
-def load(path: PathName, *, threads: int | None = None, progress: Progress | None = None) -> Model:
-    """Open a model. An .enuf file is checked and memory-mapped, so processes share its pages."""
+def load(
+    path: PathName,
+    *,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> "Model | Classifier":
+    """Open an .enuf model, or an ARPA file of any name, plain or compressed.
+
+    An .enuf file is checked and memory-mapped, so processes share its pages.
+    """
     with working(threads, progress):
+        head = _head(path)
+        if head.startswith(_KENLM_BINARY):
+            raise DataError(f"{path}: a KenLM binary; give the ARPA file that it was built from")
+        if format_suffix(path) != ".enuf" and not head.endswith(b"\0{"):
+            return Model.of_arpa(path, encoding)
         container = read_container(path)
+        if container.kind == "classifier":
+            from enuf.models.classifier import Classifier
+
+            return Classifier.load(path, container)
         if container.kind != KIND:
             raise DataError(f"{path}: holds {container.kind!r}, not a model that this enuf knows")
         with checking(path):
             return Model.of_container(container)
+
+
+def text_model(given: TextModel | PathName) -> TextModel:
+    """This model, or the one in this file, for a job that needs a model of text."""
+    named = isinstance(given, str | os.PathLike)
+    model = load(given) if isinstance(given, str | os.PathLike) else given
+    if not isinstance(model, TextModel):
+        raise UsageError(f"{given if named else type(given).__name__}: not a model of text")
+    return model
+
+
+def backoff_model(given: TextModel | PathName) -> Model:
+    """The same, for a job that needs a back-off model of words."""
+    model = text_model(given)
+    if not isinstance(model, Model):
+        raise UsageError(f"{given}: this needs a back-off model whose histories are words")
+    return model
+
+
+def _head(path: PathName) -> bytes:
+    """The first bytes of a plain file. A pipe is left unread, and the readers report errors."""
+    try:
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                return file.read(9)
+    except OSError:
+        pass
+    return b""

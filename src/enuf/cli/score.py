@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from enuf.cli import _labelled
 from enuf.cli import _options as options
 from enuf.cli._console import print_json, print_notices, showing_progress
 
@@ -15,36 +16,56 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 @click.option(
     "--per",
     type=click.Choice(["token", "sentence", "document"]),
-    help="Print a row for each, as TSV or JSON lines, in place of the totals.",
+    help="Print a row for each, as TSV or JSON lines, in place of the totals. "
+    "JSONL documents keep their fields.",
 )
+@click.option("--prefix", help="Start the names of the fields added to JSONL records with this.")
+@click.option("--top", type=int, help="Also show how often the next word is not among the best K.")
 @options.tokenizing
 @options.reading
+@_labelled.columns
 @options.threads
 @options.as_json
 def command(
     model: Path, inputs: tuple[Path, ...], as_json: bool, threads: int | None, **settings: Any
 ) -> None:
-    """Score text with a model."""
+    """Score text with a model, or a table with a classifier."""
     from enuf.api.load import load
-    from enuf.report.rows import json_rows, tsv_header, tsv_rows
+    from enuf.data.sources import holds_records
+    from enuf.base.files import find_files
+    from enuf.models.text_model import TextModel
+    from enuf.report.scores import describe_score, score_lines, scored_records
 
     with showing_progress(threads):
-        scoring = load(model).scoring(*inputs, **settings)
-        for batch, (columns, _) in enumerate(scoring):
-            if batch == 0 and not as_json:
-                sys.stdout.buffer.write(tsv_header(columns))
-            sys.stdout.buffer.write((json_rows if as_json else tsv_rows)(columns).data)
+        loaded = load(model)
+    if not isinstance(loaded, TextModel):
+        _labelled.score(loaded, inputs, settings, as_json)
+        return
+    settings = _labelled.for_text(settings)
+    per, prefix, top = settings.pop("per"), settings.pop("prefix"), settings.pop("top")
+    if top is not None and (per or not all(path.is_file() or path.is_dir() for path in inputs)):
+        raise click.UsageError("--top needs files that can be read twice, and no --per")
+    notices = list(loaded.notices)
+    with showing_progress(threads):
+        scoring = loaded.scoring(*inputs, per=per, **settings)
+        files = (file for given in inputs for file in find_files(given))
+        if per == "document" and all(holds_records(file, settings["format"]) for file in files):
+            sys.stdout.buffer.writelines(scored_records(scoring, prefix, notices))
+        else:
+            sys.stdout.buffer.writelines(score_lines(scoring, as_json))
         score = scoring.total()
-    print_notices(score.notices)
-    if settings["per"]:
-        return
-    if as_json:
-        print_json({k: v for k, v in asdict(score).items() if k not in ("rows", "notices")})
-        return
-    known, unknown = score.perplexity_known, score.oov / score.tokens
-    click.echo(
-        f"perplexity     {score.perplexity:,.4f} ({known:,.4f} without unknown words)\n"
-        f"cross-entropy  {score.cross_entropy:.4f} bits a token\n"
-        f"log10          {score.log10:,.2f}\n"
-        f"tokens         {score.tokens:,}, of which {score.oov:,} unknown ({unknown:.2%})"
-    )
+        result = {k: v for k, v in asdict(score).items() if k not in ("rows", "notices")}
+        text = describe_score(score)
+        if top is not None:
+            from enuf.api.load import backoff_model
+            from enuf.forecasting.next_word import next_word_error
+
+            missed = next_word_error(backoff_model(loaded), *inputs, top=top, **settings)
+            result |= asdict(missed)
+            text += f"\nnext word      wrong {missed.error:.2%}, "
+            text += f"not in the top {top:,} {missed.top_k_error:.2%}"
+    print_notices([*notices, *score.notices])
+    if as_json and not per:
+        print_json(result)
+    elif not per:
+        click.echo(text)

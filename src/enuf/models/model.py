@@ -8,18 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from enuf.base.arrays import Array, Bytes, Floats, Ids
+from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers
 from enuf.base.errors import UsageError
 from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
 from enuf.base.work import Progress, working
-from enuf.data.sentences import read_sentences
-from enuf.data.sources import Input, Reading, names_files
 from enuf.data.spans import PADDING, Spans, padded
 from enuf.data.tokenizer import Tokenizer, character_kinds
-from enuf.data.vocabulary import BEGIN, END, MARKS, UNKNOWN, Vocabulary
+from enuf.data.vocabulary import BEGIN, MARKS, UNKNOWN, Vocabulary
 from enuf.models.backoff import score_last, score_line, score_tokens
 from enuf.models.container import Container, Streamed, require, write_container
-from enuf.models.scoring import Score, Scoring
+from enuf.models.prediction import contexts_after, likeliest
+from enuf.models.text_model import TextModel as TextModel
 from enuf.models.trie import Trie
 
 KIND = "ngram"
@@ -29,64 +28,6 @@ State = bytes
 
 _ID_BYTES = 4
 _LINE_PADDING = bytes(PADDING)
-
-
-class TextModel:
-    """What any model of text can do, given a vocabulary, a tokenizer and `score_ids`."""
-
-    vocabulary: Vocabulary
-    tokenizer: Tokenizer
-
-    def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
-        """The log10 probability and matched order of each id, in sentences that start with <s>."""
-        raise NotImplementedError
-
-    def score(
-        self,
-        *inputs: Input,
-        per: str | None = None,
-        threads: int | None = None,
-        progress: Progress | None = None,
-        **reading: Any,
-    ) -> Score:
-        """Score text: strings, iterables of strings or token lists, and `Path`s.
-
-        `per` adds rows for each "token", "sentence" or "document". The other options are
-        `format`, `field` and `encoding`, and `tokenize`, `lower` and `sentences` to override
-        those that the model was trained with.
-        """
-        texts = [[given] if isinstance(given, str) else given for given in inputs]
-        for given in filter(names_files, texts):
-            raise UsageError(
-                f"{given[0]!r} could be text or a file: "  # type: ignore[index]
-                "pass a pathlib.Path for the file, or an iterator of strings for the text"
-            )
-        with working(threads, progress):
-            return self.scoring(*texts, per=per, **reading).collect()
-
-    def scoring(
-        self,
-        *inputs: Input,
-        per: str | None = None,
-        tokenize: str | None = None,
-        lower: bool | None = None,
-        sentences: str | None = None,
-        **reading: Any,
-    ) -> Scoring:
-        """`score` as a stream of batches of rows. Here a bare string is a path."""
-        how = Reading(self.tokenizer.but(tokenize, lower, sentences), **reading)
-        return Scoring(self.score_ids, self.vocabulary, inputs, how, per)
-
-    def ids(self, text: str | Sequence[str]) -> Ids:
-        """The ids of a text or a list of tokens, with <s> and </s> around each sentence."""
-        batches = read_sentences([iter([text])], Reading(self.tokenizer), self.vocabulary, [])
-        with working(threads=1):
-            tokens = np.concatenate([batch.tokens for batch in batches])
-        return tokens if len(tokens) else np.array([BEGIN, END], np.uint32)
-
-    def log10(self, sentence: str | Sequence[str]) -> float:
-        """The log10 probability of one sentence, its end included."""
-        return float(self.score_ids(self.ids(sentence))[0].sum(dtype=float))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,6 +78,33 @@ class Model(TextModel):
             raise UsageError("the state belongs to another model")
         return log10, ids[len(ids) - _ID_BYTES * min(matched, len(self.trie.orders) - 2) :]
 
+    def distribution(self, history: Ids) -> Floats:
+        trie = self.trie
+        log10 = trie.log10[: trie.words].astype(float)
+        for context in self.contexts(history):
+            if context != MISSING:
+                entries = slice(trie.start[context], trie.start[context + 1])
+                log10 += trie.backoff[context]
+                log10[trie.value[entries]] = trie.log10[entries]
+        return np.asarray(10**log10)
+
+    def likeliest(self, history: Ids, top: int) -> tuple[Integers, Floats]:
+        words, log10 = np.empty(top, np.int64), np.empty(top)
+        arrays = *self._trie_arrays[1:], self.ranked, self.contexts(history), words, log10
+        found = likeliest(*arrays)
+        return words[:found], 10 ** log10[:found]
+
+    def contexts(self, history: Ids) -> Integers:
+        """The entry of the last word of a history, of its last two, and so on; or MISSING."""
+        contexts = np.full(self.order - 1, MISSING)
+        contexts_after(self.trie.start, self.trie.value, np.array(history, np.uint32), contexts)
+        return contexts
+
+    @cached_property
+    def ranked(self) -> Integers:
+        """The word ids, from the likeliest unigram down."""
+        return np.argsort(-self.trie.log10[: self.trie.words], kind="stable")
+
     def save(
         self, path: PathName, *, threads: int | None = None, progress: Progress | None = None
     ) -> None:
@@ -160,6 +128,13 @@ class Model(TextModel):
         trie.check(len(vocabulary))
         facts = container.facts
         return cls(trie, vocabulary, Tokenizer(**facts["tokenizer"]), dict(facts["training"]))
+
+    @classmethod
+    def of_arpa(cls, path: PathName, encoding: str = "utf-8") -> Self:
+        from enuf.models.arpa_reader import read_arpa
+
+        arpa = read_arpa(path, encoding)
+        return cls(arpa.trie, arpa.vocabulary, notices=arpa.notices)
 
     def __repr__(self) -> str:
         words, ngrams = len(self.vocabulary), sum(self.sizes)

@@ -32,6 +32,14 @@ def json_rows(columns: Columns) -> Bytes:
     return _join(cells, keys, b"}\n")
 
 
+def json_records(records: Sequence[str], columns: Columns) -> Bytes:
+    """JSON objects, none of them empty, as they were written but with these columns added."""
+    opened = Spans.of(record.strip()[:-1].encode() for record in records)
+    cells = [_cells(column, _json_text, _json_numbers) for column in columns.values()]
+    keys = [b",%s:" % orjson.dumps(name) for name in columns]
+    return _join([opened, *cells], [b"", *keys], b"}\n")
+
+
 def _cells(
     column: Array | Spans, text: Callable[[str], bytes], numbers: Callable[[Array], bytes]
 ) -> Spans:
