@@ -31,8 +31,8 @@ def command(
 ) -> None:
     """Score text with a model, or a table with a classifier."""
     from enuf.api.load import load
-    from enuf.data.sources import holds_records
     from enuf.base.files import find_files
+    from enuf.data.pool import holds_records
     from enuf.models.text_model import TextModel
     from enuf.report.scores import describe_score, score_lines, scored_records
 

@@ -31,7 +31,9 @@ def score_lines(scoring: Scoring, as_json: bool) -> Iterator[bytes | memoryview]
         yield (json_rows if as_json else tsv_rows)(columns).data
 
 
-def scored_records(scoring: Scoring, prefix: str | None, notices: list[str]) -> Iterator[memoryview]:
+def scored_records(
+    scoring: Scoring, prefix: str | None, notices: list[str]
+) -> Iterator[memoryview]:
     """Each JSONL record with its scores added. No field of its own is ever replaced."""
     for columns, documents in scoring:
         if not documents.records:
