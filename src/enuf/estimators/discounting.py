@@ -1,10 +1,42 @@
-"""Absolute discounting of one level: the step that Kneser-Ney and its kin share."""
+"""Estimators that take a little from each count, and pass it to the coarser level."""
+
+from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
 from enuf.base.arrays import Array, Floats, Integers
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges
+from enuf.counting.counts import Counts
+from enuf.counting.spectrum import spectrum
+from enuf.estimators.estimator import Estimator, Shares
+
+
+class Discounting(Estimator):
+    """All that a bin needs from the others is the level's frequencies of frequencies.
+
+    So a level can be smoothed in parts, each of whole bins.
+    """
+
+    reads_coarser: ClassVar[bool] = False
+
+    @property
+    def largest(self) -> int:
+        """The largest r for which `split` reads N_r."""
+        return 4
+
+    @abstractmethod
+    def split(self, start: Integers, count: Array, n: Integers, depth: int, values: int) -> Shares:
+        """What the entries of some bins keep, and what each bin frees. n[r] is the level's N_r."""
+
+    def counted(self, counts: Counts, depth: int) -> Array:
+        """The counts to be discounted."""
+        return counts.levels[depth].count
+
+    def shares(self, counts: Counts, depth: int) -> Shares:
+        start, count = counts.levels[depth].start, self.counted(counts, depth)
+        return self.split(start, count, spectrum(count, self.largest), depth, counts.values)
 
 
 def discounted(start: Integers, count: Array, discounts: Floats) -> tuple[Floats, Floats]:

@@ -5,31 +5,46 @@ from dataclasses import dataclass
 import numpy as np
 
 from enuf.base.arrays import Array, Floats, Integers
-from enuf.base.errors import UsageError
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
 from enuf.counting.counts import Counts
-from enuf.counting.spectrum import spectrum
-from enuf.estimators.discounting import discounted
-from enuf.estimators.estimator import Estimator, Shares
+from enuf.estimators.discounting import Discounting, discounted
+from enuf.estimators.estimator import Shares
 
 FALLBACK = np.array([0.0, 0.5, 1.0, 1.5])
 
 
 @dataclass(frozen=True)
-class KneserNey(Estimator):
+class KneserNey(Discounting):
     """Discounts each count, and ranks coarser values by how many finer bins they turn up in."""
 
     name = "kneser-ney"
 
-    def shares(self, counts: Counts, depth: int) -> Shares:
-        adjusted = adjusted_counts(counts, depth)
-        discounts, notice = discounts_for(spectrum(adjusted, 4)), None
-        if discounts is None:
-            discounts = FALLBACK
-            notice = "too little data to estimate discounts, so they fall back to 0.5, 1 and 1.5"
-        own, rest = discounted(counts.levels[depth].start, adjusted, discounts)
+    def split(self, start: Integers, count: Array, n: Integers, depth: int, values: int) -> Shares:
+        discounts, notice = self.discounts_at(depth, n)
+        own, rest = discounted(start, count, discounts)
         return Shares(own, rest, {"discounts": discounts[1:].tolist()}, notice)
+
+    def discounts_at(self, depth: int, n: Integers) -> tuple[Floats, str | None]:
+        discounts = discounts_for(n)
+        if discounts is not None:
+            return discounts, None
+        return (
+            FALLBACK,
+            "too little data to estimate discounts, so they fall back to 0.5, 1 and 1.5",
+        )
+
+    def counted(self, counts: Counts, depth: int) -> Array:
+        """Counts in which all the instances of one finer entry count once.
+
+        An instance with no finer bin, such as an n-gram that starts with <s>, counts for itself.
+        """
+        level = counts.levels[depth]
+        if depth + 1 == len(counts.levels):
+            return level.count
+        finer, adjusted = counts.levels[depth + 1], level.count.copy()
+        _count_once(finer.count, self.links(finer), adjusted)
+        return adjusted
 
 
 def discounts_for(t: Integers) -> Floats | None:
@@ -40,24 +55,6 @@ def discounts_for(t: Integers) -> Floats | None:
     discounts = k - (k + 1) * t[1] / (t[1] + 2 * t[2]) * t[2:5] / t[1:4]
     # A discount of zero could leave a bin with nothing for unseen values.
     return np.append(0.0, discounts) if np.all(discounts > 0) else None
-
-
-def adjusted_counts(counts: Counts, depth: int) -> Array:
-    """Counts in which all the instances of one finer entry count once.
-
-    An instance with no finer bin, such as an n-gram that starts with <s>, counts for itself.
-    """
-    level = counts.levels[depth]
-    if depth + 1 == len(counts.levels):
-        return level.count
-    finer = counts.levels[depth + 1]
-    if finer.coarser is None:
-        raise UsageError(
-            "Kneser-Ney needs nested bins: each level's columns within the finer one's"
-        )
-    adjusted = level.count.copy()
-    _count_once(finer.count, finer.coarser, adjusted)
-    return adjusted
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import Floats, Integers, offset_type, offsets_of
+from enuf.base.arrays import Array, Floats, Integers, offset_type, offsets_of
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
@@ -15,7 +15,7 @@ from enuf.base.work import parallel_ranges, report
 from enuf.counting.counts import Counts
 from enuf.counting.spectrum import bin_totals
 from enuf.data.vocabulary import BEGIN
-from enuf.estimators.estimator import Estimator
+from enuf.estimators.estimator import Estimator, Shares
 from enuf.models.trie import Trie
 
 _AHEAD = 24
@@ -46,48 +46,67 @@ def build_trie(
     """
     order = len(counts.levels)
     prune = thresholds(prune, order)
+    estimator = estimator.pruned(prune)
     orders = offsets_of(np.array([level.entries for level in counts.levels]))
     start = np.empty(orders[-2] + 1, offset_type(orders[-1]))
     value = np.empty(orders[-1], np.uint32)
     log10, backoff = np.empty(orders[-1], np.float32), np.empty(orders[-2], np.float32)
     kept = np.ones(orders[-1] * any(prune), bool)
-    below: Floats = np.full(1, 1 / counts.values, np.float32)
+    below: Floats = np.full(1, 1 / counts.values)
     parameters: list[dict[str, Any]] = []
-    notices: dict[str, list[str]] = {}
+    notices: list[str | None] = []
     start[-1] = orders[-1]
     for depth in range(order):
         report("smoothing", depth / order)
         level, shares = counts.levels[depth], estimator.shares(counts, depth)
         these, contexts = slice(*orders[depth : depth + 2]), slice(orders[depth - 1], orders[depth])
-        own, rest = shares.own, shares.rest
+        own, rest = pruned_shares(shares, level.start, level.count, prune[depth])
         parameters.append(shares.parameters)
-        if shares.notice:
-            notices.setdefault(shares.notice, []).append(str(depth + 1))
-        if prune[depth]:
-            dropped = level.count <= prune[depth]
-            rest = (rest + bin_totals(level.start, own * dropped)).astype(np.float32)
-            own = own * ~dropped
-            kept[these] = ~dropped if depth else True
+        notices.append(shares.notice)
+        if prune[depth] and depth:  # an entry with no count is there as a context
+            kept[these] = (level.count > prune[depth]) | (level.count == 0)
         bins, values = level.start, level.value
         coarser = np.zeros(level.entries, np.uint32) if level.coarser is None else level.coarser
-        if consume:
+        if consume and not estimator.reads_coarser:
             none = np.empty(0, np.uint32)
             counts.levels[depth] = replace(level, start=none, value=none, count=none, coarser=none)
         del level, shares
-        parallel_ranges(interpolate, len(rest), bins, own, rest, coarser, below, log10[these])
+        # Negative shares cancel, and come in float64. Otherwise work in the model's own array.
+        here = log10[these] if own.dtype == np.float32 else np.empty(len(own))
+        below = below if depth else below.astype(here.dtype)
+        parallel_ranges(interpolate, len(rest), bins, own, rest, coarser, below, here)
         del own, coarser
         if depth:
-            take_log10(below, below)
+            take_log10(below, log10[contexts])
             take_log10(rest, backoff[contexts])
             np.add(bins[:-1], start.dtype.type(these.start), out=start[contexts])
         del rest, bins
-        value[these], below = values, log10[these]
+        value[these], below = values, here
         del values
-    take_log10(below, below)
+    take_log10(below, log10[orders[-2] :])
     log10[BEGIN] = -np.inf
     trie = Trie(orders, start, value, log10, backoff)
-    said = [f"order {', '.join(where)}: {notice}" for notice, where in notices.items()]
-    return Built(trie.keeping(kept) if any(prune) else trie, parameters, said)
+    return Built(trie.keeping(kept) if any(prune) else trie, parameters, by_order(notices))
+
+
+def pruned_shares(
+    shares: Shares, start: Integers, count: Array, threshold: int
+) -> tuple[Floats, Floats]:
+    """Own and rest, once the entries seen at most so often have given theirs to the rest."""
+    if not threshold:
+        return shares.own, shares.rest
+    dropped = count <= threshold
+    rest = shares.rest + bin_totals(start, shares.own * dropped)
+    return shares.own * ~dropped, rest.astype(shares.rest.dtype)
+
+
+def by_order(notices: Sequence[str | None]) -> list[str]:
+    """The notices of the orders from 1 up, with each said once."""
+    orders: dict[str, list[str]] = {}
+    for order, notice in enumerate(notices, 1):
+        if notice:
+            orders.setdefault(notice, []).append(str(order))
+    return [f"order {', '.join(where)}: {notice}" for notice, where in orders.items()]
 
 
 def take_log10(probability: Floats, out: Floats) -> None:
