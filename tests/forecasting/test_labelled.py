@@ -82,7 +82,7 @@ def test_a_file_sorted_by_label_gives_the_answer_of_a_shuffled_one():
     data = rows(2000)
     in_order = {name: column[np.argsort(data["y"])] for name, column in data.items()}
     shuffled, ordered = (forecast(it, bins="fine").metrics["error"] for it in (data, in_order))
-    assert shuffled.forecast[0].low < ordered.forecast[0].value < shuffled.forecast[0].high
+    assert shuffled.forecast[0].low <= ordered.forecast[0].value <= shuffled.forecast[0].high
 
 
 def test_groups_are_held_out_whole():

@@ -63,11 +63,6 @@ def advise(
     if study.too_little or metric not in study.projections:
         raise DataError(f"too little data to compare on: {study.instances:,} {study.noun}")
     lines = {name: each.projections[metric] for name, each in studies.items()}
-    lines |= {
-        name: lines[name].within(min(each.floor.low, lines[name].now))
-        for name, each in studies.items()
-        if each.floor and metric == "error"
-    }
     best = min(lines, key=lambda name: lines[name].now)
     for name, line in lines.items():
         if not is_finer(name, best):

@@ -13,16 +13,20 @@ from enuf.counting.labelled import LabelledInstances, Placed
 from enuf.counting.spectrum import bin_totals
 from enuf.data.arrow import pa, ranks
 from enuf.data.table import Table
-from enuf.forecasting.conclusion import HORIZON, Study
+from enuf.forecasting.conclusion import Study
+from enuf.forecasting.crossover import first_crossing
 from enuf.forecasting.error import Mistakes, study_error
 from enuf.forecasting.floor import Floor, bracket_floor
-from enuf.forecasting.projection import FACTORS, Projection
+from enuf.forecasting.projection import Projection
 from enuf.forecasting.rarefaction import spectrum_of
 from enuf.forecasting.results import Source
+from enuf.forecasting.verdict import rounded
 from enuf.models.learner import Learner
 from enuf.theory.empty import estimate_skew
 from enuf.theory.noise import noisy_error, signal
 from enuf.theory.slots import instances_per_slot, slots
+
+_LEAST_EFFECT = 0.002  # on a flat curve, a smaller rise in error matches any size
 
 
 @dataclass(frozen=True)
@@ -76,9 +80,6 @@ def study_labelled(task: Task, learner: Learner, floor: float | None = None) -> 
     sizes = bin_totals(counts.levels[-1].start, counts.levels[-1].count)
     error, warnings = study.projections.get("error"), [*task.notices, *study.warnings]
     bracket = _bracket(task, counts, error)
-    if error:  # today's error is itself continued from smaller sizes, and must not overshoot
-        error = error.within(min(bracket.low, error.curve.values[-1]))
-        study = replace(study, projections=study.projections | {"error": error})
     if floor is not None and floor < bracket.low:
         warnings.append(
             f"The floor given, {floor:.1%}, is lower than these bins allow: theirs is at least "
@@ -104,6 +105,7 @@ def study_labelled(task: Task, learner: Learner, floor: float | None = None) -> 
     )
     if error is None or study.too_little:
         return study
+    study = replace(study, projections=study.projections | {"error": _above(error, bracket)})
     return _split(_with_noise(study, task, learner) if task.noise else study)
 
 
@@ -159,6 +161,13 @@ def _limiting_level(instances: LabelledInstances, counts: Counts) -> Level:
     return Level(start, (keys % counts.values).astype(np.uint32), np.bincount(entries))
 
 
+def _above(error: Projection, floor: Floor) -> Projection:
+    """A curve knows no floor. Stop its line at the best guess, and its band at the least."""
+    error = error.within(min(floor.low, error.curve.values[-1]))
+    value, high = np.maximum([error.value, error.high], min(floor.estimate, error.now))
+    return replace(error, value=value, high=high)
+
+
 def _split(study: Study) -> Study:
     """Today's error: the part that more data can remove, and the part that it never can."""
     floor, now = study.floor, study.projections["error"].now
@@ -186,17 +195,19 @@ def _split(study: Study) -> Study:
 def _with_noise(study: Study, task: Task, learner: Learner) -> Study:
     """`error` becomes that of a learner whose training labels are noisy. The floor is the same."""
     clean = study.projections["error"]
-    noisy = study_curves(task, learner, noisy=True).projections["error"]
+    assert study.floor
+    noisy = _above(study_curves(task, learner, noisy=True).projections["error"], study.floor)
     remark = (
         f"With {100 * task.noise:g}% of training labels wrong, error is {noisy.now:.1%} in place "
         f"of {clean.now:.1%}"
     )
-    level = (noisy.value <= clean.now) & (FACTORS <= HORIZON)
-    factor = float(FACTORS[level.argmax()]) if level.any() else None
-    if factor is None:
-        remark += ", and no amount of data that can be forecast makes up for it"
-    elif factor > 1:
-        remark += f", and it takes about {factor:,.1f} times the data to make up for it"
+    # The size at which clean labels did as well is measured, so it needs no forecast.
+    sizes = np.append(clean.curve.instances, clean.instances)
+    worth = first_crossing(sizes, np.append(clean.curve.values, clean.now) - noisy.now)
+    factor = 1.0
+    if worth and noisy.now - clean.now > _LEAST_EFFECT:
+        factor, about = clean.instances / worth, "about" if worth > sizes[0] + 1 else "fewer than"
+        remark += f": they are worth {about} {rounded(worth)} clean ones"
     seen = noisy_error(noisy.now, task.noise, task.instances.placed.values)
     without = {"error_without_noise": replace(clean, label="error without noise")}
     return replace(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -97,12 +97,7 @@ class _Work(NamedTuple):
 
 
 @kernel
-def _decide(*arguments: Any) -> None:
-    _decide_all(*arguments)  # inline code counts no references to its many arrays
-
-
-@inline
-def _decide_all(
+def _decide(
     rows: Integers,
     history: History,
     position: Integers,
