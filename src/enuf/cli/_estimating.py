@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from enuf.cli import _labelled
 from enuf.cli import _options as options
 
 NAMES = (
@@ -49,3 +50,13 @@ def fold_settings(given: dict[str, Any]) -> None:
     chosen = {name: given.pop(name, None) for name in ("lambda_", "weights", "cutoff")}
     if any(value is not None for value in chosen.values()):
         given["estimator"] = find_estimator(given.get("estimator") or "kneser-ney", **chosen)
+
+
+def for_text(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings without those for tables. Text takes one class map, which needs no name."""
+    classes = settings["classes"]
+    if isinstance(classes, dict):
+        classes, *others = classes.values()
+        if others:
+            raise click.UsageError("text takes one file of --classes")
+    return _labelled.for_text(settings | {"classes": None}) | {"classes": classes}

@@ -82,12 +82,12 @@ class HeldOut(LeaveOneOut):
 
     def fitted(self, *trials: Trial) -> Self:
         tallies = [
-            Tally(*np.sum([self._tally(trial, depth) for trial in trials], axis=0))
+            Tally(*np.sum([self.tally(trial, depth) for trial in trials], axis=0))
             for depth in range(len(trials[0].counts.levels))
         ]
         return replace(self, tallies=tuple(tallies))
 
-    def _tally(self, trial: Trial, depth: int) -> Tally:
+    def tally(self, trial: Trial, depth: int) -> Tally:
         counts, located = trial.counts, trial.located
         bins, count, frequencies = last_bins(counts, depth)
         has_data = np.zeros(counts.levels[depth].bins, np.bool_)

@@ -1,15 +1,15 @@
-"""A Trie to ARPA text. Threads fill blocks of lines, which are written in order."""
+"""N-grams to ARPA or count files. Threads fill blocks of lines, which are written in order."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from enuf.base.arrays import Bytes, Floats, Ids, Integers
+from enuf.base.arrays import Bytes, Floats, Ids, Integers, frozen
 from enuf.base.intrinsics import prefetch, store8
 from enuf.base.kernel import inline, kernel
 from enuf.base.work import parallel_map, report
-from enuf.data.spans import PADDING, Spans, copy_span
+from enuf.data.spans import PADDING, copy_span
 from enuf.data.vocabulary import Vocabulary
 from enuf.models.arpa_words import escaped
 from enuf.models.trie import Trie
@@ -26,28 +26,44 @@ _TAB, _LINE_END, _SPACE, _MINUS, _POINT, _ZERO, _NINE = b"\t\n -.09"
 
 
 def write_arpa(file: BinaryIO, trie: Trie, vocabulary: Vocabulary) -> None:
-    text, begin, end = escaped(vocabulary.spans)
-    places = np.stack([begin, end], axis=1)
-    words = Spans(text, begin, end)
     sizes = "".join(f"ngram {n}={size}\n" for n, size in enumerate(np.diff(trie.orders), 1))
     file.write(f"\\data\\\n{sizes}".encode())
+    _write_orders(file, trie, np.empty(0, np.uint32), vocabulary)
+    file.write(b"\n\\end\\\n")
+
+
+def write_counts(
+    file: BinaryIO,
+    orders: Integers,
+    start: Integers,
+    value: Ids,
+    count: Integers,
+    vocabulary: Vocabulary,
+) -> None:
+    """Each n-gram that was seen, a tab and its count. The arrays are laid out as in a Trie."""
+    none = np.empty(0, np.float32)
+    _write_orders(file, Trie(orders, start, value, none, none), count, vocabulary)
+
+
+def _write_orders(file: BinaryIO, trie: Trie, count: Integers, vocabulary: Vocabulary) -> None:
+    text, begin, end = escaped(vocabulary.spans)
+    places = np.stack([begin, end], axis=1)
     for n in range(1, trie.order + 1):
-        file.write(f"\n\\{n}-grams:\n".encode())
+        if not len(count):
+            file.write(f"\n\\{n}-grams:\n".encode())
         entries = trie.entries(n)
 
         def block(first: int, n: int = n, entries: slice = entries) -> list[Bytes]:
             report("writing", first / len(trie.value))
-            return list(
-                _lines(trie, words, places, n, first, min(first + _BLOCK_LINES, entries.stop))
-            )
+            last = min(first + _BLOCK_LINES, entries.stop)
+            return list(_lines(trie, frozen(count), text, places, n, first, last))
 
         for pieces in parallel_map(block, range(entries.start, entries.stop, _BLOCK_LINES)):
             file.writelines(piece.data for piece in pieces)
-    file.write(b"\n\\end\\\n")
 
 
 def _lines(
-    trie: Trie, words: Spans, places: Integers, n: int, first: int, last: int
+    trie: Trie, count: Integers, text: Bytes, places: Integers, n: int, first: int, last: int
 ) -> Iterator[Bytes]:
     path = np.full(n, first)
     for depth in reversed(range(n - 1)):
@@ -58,7 +74,7 @@ def _lines(
     while path[-1] < last:
         out = np.empty(room + PADDING, np.uint8)
         size = _format_lines(
-            path, last, trie.start, trie.value, trie.log10, trie.backoff, words.text, places, out
+            path, last, trie.start, trie.value, trie.log10, trie.backoff, count, text, places, out
         )
         room *= 2
         yield out[:size]
@@ -90,6 +106,16 @@ def _put_number(number: float, out: Bytes, at: int) -> int:
     return at + 9
 
 
+@inline
+def _put_whole(number: Any, out: Bytes, at: int) -> int:
+    end, left = at + 1, number // 10
+    while left:
+        end, left = end + 1, left // 10
+    for place in range(end - 1, at - 1, -1):
+        out[place], number = _ZERO + number % 10, number // 10
+    return end
+
+
 @kernel
 def _format_lines(
     path: Integers,
@@ -98,6 +124,7 @@ def _format_lines(
     value: Ids,
     log10: Floats,
     backoff: Floats,
+    count: Integers,
     text: Bytes,
     places: Integers,
     out: Bytes,
@@ -105,6 +132,7 @@ def _format_lines(
     """Write lines from entry path[-1] up to `last`, or until `out` is full, and give their size.
 
     path[d] is the entry for the first d + 1 words of the current n-gram. It moves with the lines.
+    The lines are ARPA's if there are no counts.
     """
     n, at = len(path), 0
     while path[n - 1] < last:
@@ -119,18 +147,22 @@ def _format_lines(
         line = at
         if at + _NUMBERS_ROOM + PADDING > len(out):
             return line
-        at = _put_number(log10[entry], out, at)
+        if not len(count):
+            at = _put_number(log10[entry], out, at)
+            out[np.uint64(at)] = _TAB
+            at += 1
         for depth in range(n):
             word = value[np.uint64(path[depth])]
             begin, end = places[word, 0], places[word, 1]
             if at + end - begin + _NUMBERS_ROOM + PADDING > len(out):
                 return line
-            out[np.uint64(at)] = _SPACE if depth else _TAB
-            at = copy_span(text, begin, end, out, at + 1)
+            at = copy_span(text, begin, end, out, at) + 1
+            out[np.uint64(at - 1)] = _SPACE if depth < n - 1 else _TAB
         if entry < len(backoff):
-            out[np.uint64(at)] = _TAB
-            at = _put_number(backoff[entry], out, at + 1)
-        out[np.uint64(at)] = _LINE_END
-        at += 1
+            at = _put_number(backoff[entry], out, at) + 1
+        elif len(count):
+            at = _put_whole(np.int64(count[entry]), out, at) + 1 if count[entry] else line
+        if at > line:
+            out[np.uint64(at - 1)] = _LINE_END
         path[n - 1] += 1
     return at

@@ -1,0 +1,83 @@
+"""A model that predicts words from the classes or stems of the words before."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from enuf.base.arrays import Bytes, Floats, Ids
+from enuf.base.errors import UsageError
+from enuf.base.files import PathName
+from enuf.base.work import Progress, working
+from enuf.counting.classes import windows
+from enuf.data.spans import PADDING
+from enuf.data.tokenizer import Tokenizer
+from enuf.data.vocabulary import BEGIN, MARKS, Vocabulary
+from enuf.models.backoff import score_tokens
+from enuf.models.container import Container, require, write_container
+from enuf.models.model import model_format, read_words
+from enuf.models.text_model import TextModel
+from enuf.models.trie import Trie
+
+KIND = "classes"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassModel(TextModel):
+    trie: Trie
+    """Its ids are the words', then the classes'. Only classes and <s> are in contexts."""
+    classes: Ids
+    """The id that stands for each word in a history."""
+    vocabulary: Vocabulary
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    training: Mapping[str, Any] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+    @property
+    def order(self) -> int:
+        return self.trie.order
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The number of entries of each order, contexts included."""
+        return tuple(np.diff(self.trie.orders).tolist())
+
+    def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
+        ids, n = np.asarray(tokens), self.order
+        if ids.size and not 0 <= ids.min() <= ids.max() < len(self.vocabulary):
+            raise UsageError(f"ids must be from 0 to {len(self.vocabulary) - 1:,}")
+        rows = windows(ids.astype(np.uint32), self.classes, n)
+        log10, matched = score_tokens(self.trie, rows.ravel())
+        return log10[n - 1 :: n].copy(), matched[n - 1 :: n].copy()
+
+    def save(
+        self, path: PathName, *, threads: int | None = None, progress: Progress | None = None
+    ) -> None:
+        check_name(path)
+        text, _, ends = self.vocabulary.spans
+        words = {"words": text[:-PADDING], "word_ends": ends, "classes": self.classes}
+        facts = {"tokenizer": asdict(self.tokenizer), "training": dict(self.training)}
+        with working(threads, progress):
+            write_container(path, KIND, facts, self.trie.arrays | words)
+
+    @classmethod
+    def of_container(cls, container: Container) -> Self:
+        """Call this inside `checking`."""
+        arrays, facts = dict(container.arrays), container.facts
+        words = read_words(arrays.pop("words"), arrays.pop("word_ends"))
+        classes = arrays.pop("classes")
+        require(tuple(words[: len(MARKS)]) == MARKS, "the sentence marks are missing")
+        require(classes.dtype == np.uint32 and len(classes) == len(words), "wrong classes")
+        require(classes[BEGIN] == BEGIN and classes.max() >= len(words), "wrong classes")
+        trie = Trie(**arrays)
+        trie.check(int(classes.max()) + 1)
+        return cls(trie, classes, words, Tokenizer(**facts["tokenizer"]), dict(facts["training"]))
+
+    def __repr__(self) -> str:
+        return f"<ClassModel of order {self.order}: {len(self.vocabulary):,} words>"
+
+
+def check_name(path: PathName) -> None:
+    if model_format(path) != ".enuf":
+        raise UsageError(f"{path}: ARPA cannot hold classes as history; save the model as .enuf")
