@@ -113,7 +113,12 @@ def test_the_crossover_is_forecast_from_little_data_and_seen_in_more():
     small = compare_chains(rows(800, 2000), label="y", chains=chains)
     assert (small.best, large.best) == ("coarse", "fine")
     (ahead,), (seen,) = small.crossovers, large.crossovers
-    assert (ahead.winner, ahead.measured, seen.winner, seen.measured) == ("fine", False, "fine", True)
+    assert (ahead.winner, ahead.measured, seen.winner, seen.measured) == (
+        "fine",
+        False,
+        "fine",
+        True,
+    )
     assert 1000 < seen.instances < 2000  # 0.5 w + 0.17 (1 - w) = 0.3 where w = exp(-m / 2000)
     assert ahead.low < seen.instances < (ahead.high or np.inf)
 

@@ -16,7 +16,7 @@ from enuf.counting.spectrum import bin_totals
 from enuf.data.tables import read_table
 from enuf.estimators.estimator import Estimator, Shares
 from enuf.estimators.evaluate import probabilities
-from enuf.estimators.registry import find_estimator
+from enuf.estimators.registry import ESTIMATORS, find_estimator
 from enuf.models.classifier import Classifier
 from enuf.models.container import read_container, write_container
 
@@ -109,6 +109,19 @@ def test_an_estimator_gives_the_probabilities_that_it_gives_anywhere(estimator, 
     np.testing.assert_allclose(chances[np.arange(300), model.predict(test)], chances.max(axis=1))
 
 
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_every_estimator_learns_a_nested_chain_and_a_pooled_one_or_says_why_not(name):
+    test = random_rows(seed=1)
+    for bins in ("a,b>a", "a,b>a+b>a"):
+        try:
+            model = Classifier(bins, label="y", estimator=name).fit(random_rows(2000))
+        except UsageError as error:
+            assert "+" in bins and "nested" in str(error)
+            continue
+        np.testing.assert_allclose(model.predict_proba(test).sum(axis=1), 1, 1e-4)
+        assert model.score(test) > 0.7
+
+
 def test_earlier_labels_are_the_models_own(tmp_path):
     (tmp_path / "train").write_text("a/A x/A x/A\nb/B x/B x/B\nb/B\n")
     (tmp_path / "test").write_text("a/B x/B x/B\nb/B x/B\n")
@@ -188,7 +201,7 @@ def test_misuse_is_refused(tmp_path):
         Classifier().predict(data)
     with pytest.raises(UsageError, match="confidence"):
         Classifier(label="y", confidence=90).fit(data)
-    with pytest.raises(UsageError, match="mode, "):
+    with pytest.raises(UsageError, match="estimator must be"):
         Classifier(label="y", estimator="best").fit(data)
     with pytest.raises(DataError, match="300 rows, but 2 labels"):
         Classifier().fit(data, [0, 1])

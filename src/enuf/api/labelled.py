@@ -38,7 +38,7 @@ def train_classifier(
     """Train a `Classifier` on a table, and save it if there is an `output`."""
     if output is not None:
         check_name(output)
-        check_output(output, [*inputs, *(classes or {}).values()])
+        check_output(output, [*inputs, *(classes.values() if isinstance(classes, Mapping) else ())])
     model = Classifier(
         bins,
         label=label,

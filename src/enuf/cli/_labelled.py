@@ -17,6 +17,8 @@ _BATCH = 1 << 16
 
 
 def _class_maps(_: click.Context, __: click.Parameter, given: Sequence[str]) -> Any:
+    if len(given) == 1 and "=" not in given[0]:  # for text, which has only one map
+        return Path(given[0])
     pairs = [each.partition("=") for each in given]
     if not all(name and path for name, _, path in pairs):
         raise click.BadParameter("write it as NAME=FILE")
@@ -42,7 +44,8 @@ learning = together(
         multiple=True,
         metavar="NAME=FILE",
         callback=_class_maps,
-        help="A file of words and their classes, for bins such as verb:NAME.",
+        help="A file of words and their classes, for bins such as verb:NAME. "
+        "For text: FILE, to use classes or stems as history.",
     ),
     click.option(
         "--confidence",

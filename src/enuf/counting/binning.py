@@ -48,7 +48,7 @@ class Binning:
         bins: Any = None,
         *,
         group: str | None = None,
-        classes: Mapping[str, Any] | None = None,
+        classes: Any = None,
         encoding: str = "utf-8",
     ) -> Self:
         """With no `bins`, all the other columns make one level."""
@@ -60,6 +60,8 @@ class Binning:
         if not len(labels):
             raise DataError(f"{table.name}: no row has a label in column {label!r}")
         classes = classes or {}
+        if not isinstance(classes, Mapping):
+            raise UsageError("give each class map a name for the bins to use: --classes NAME=FILE")
         used = {name for indicator in chain.indicators for name in indicator.transforms}
         maps = {name: ClassMap.of(classes[name], encoding) for name in classes if name in used}
         return cls(chain, labels, group, maps)

@@ -7,13 +7,13 @@ import numpy as np
 
 from enuf.base.arrays import Array, Integers
 from enuf.base.errors import DataError
-from enuf.data.arrow import Texts, matches, pa, pc, to_numpy
-from enuf.data.table import Table
+from enuf.data.arrow import Text, Texts, matches, pa, pc, to_numpy
+from enuf.data.table import Table, has_names
 
 CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
-def read_conllu(text: str, name: str) -> Table:
+def read_conllu(text: Text, name: str) -> Table:
     """Words only: comments, multi-word ranges and empty nodes are left out."""
     lines = _lines(text)
     blank = matches(lines, "^$")
@@ -28,7 +28,7 @@ def read_conllu(text: str, name: str) -> Table:
     return _table(name, cells, rows, blank, new_document)
 
 
-def read_tagged(text: str, name: str) -> Table:
+def read_tagged(text: Text, name: str) -> Table:
     """A sentence on each line. A token's tag follows its last slash."""
     lines = _lines(text)
     filled = np.flatnonzero(~matches(lines, "^$"))
@@ -42,16 +42,23 @@ def read_tagged(text: str, name: str) -> Table:
     return _table(name, cells, rows, np.ones(len(lines), bool), np.zeros(len(lines), bool))
 
 
-def read_columns(text: str, name: str, names: Sequence[str] | None) -> Table:
-    """Cells between white space, with no header. Blank lines, if any, separate sentences."""
+def read_columns(
+    text: Text, name: str, wanted: Sequence[str], names: Sequence[str] | None
+) -> Table:
+    """Cells between white space. Blank lines, if any, separate sentences.
+
+    The first line is a header only if it has the names that are asked for.
+    """
     lines = _lines(text)
     new_document = matches(lines, "^-DOCSTART-")
     blank = matches(lines, "^$") | new_document
     rows = np.flatnonzero(~blank)
     split = pc.ascii_split_whitespace(lines.take(rows))
-    width = len(names) if names else len(split[0]) if len(rows) else 0
-    titles = names or [str(place + 1) for place in range(width)]
-    cells = dict(zip(titles, _fields(split, width, name, rows), strict=True))
+    first, asked = split[0].as_py() if len(rows) else [], names or wanted
+    if not all(map(str.isdigit, asked)) and has_names(first, asked):
+        names, rows, split = first, rows[1:], split[1:]
+    titles = names or [str(place + 1) for place in range(len(first))]
+    cells = dict(zip(titles, _fields(split, len(titles), name, rows), strict=True))
     table = _table(name, cells, rows, blank, new_document)
     if table.sentences is not None and len(table.sentences) > 1:
         return table
@@ -64,8 +71,8 @@ def looks_tagged(head: str) -> bool:
     return tagged[:1] == [True] and sum(tagged) >= 0.9 * (len(tagged) - 1)
 
 
-def _lines(text: str) -> Texts:
-    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
+def _lines(text: Text) -> Texts:
+    lines = pc.split_pattern(text.array, "\n").flatten()
     return pc.ascii_trim_whitespace(lines)
 
 

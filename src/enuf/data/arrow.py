@@ -1,6 +1,8 @@
 """PyArrow, which holds the text of tables, and the few conversions to and from it."""
 
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +14,28 @@ pc = import_extra("pyarrow.compute", "tables")
 
 Texts = Any
 """A PyArrow array of strings."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """A whole file as UTF-8, held once for both Python and PyArrow."""
+
+    data: bytearray
+
+    @classmethod
+    def of(cls, pieces: Iterable[str]) -> Self:
+        data = bytearray()
+        for piece in pieces:
+            data += piece.encode(errors="replace")
+        return cls(data)
+
+    @property
+    def array(self) -> Texts:
+        buffers = [None, pa.py_buffer(np.array([0, len(self.data)])), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), 1, buffers)
+
+    def head(self, size: int) -> str:
+        return self.data[:size].decode(errors="ignore")
 
 
 def to_numpy(array: Any) -> Array:

@@ -13,32 +13,32 @@ from typing import Any
 import numpy as np
 
 from enuf.base.errors import DataError, import_extra
-from enuf.data.arrow import matches, pa, pc, to_cells, to_numpy, to_texts
-from enuf.data.table import Table, match_names
+from enuf.data.arrow import Text, matches, pa, pc, to_cells, to_numpy, to_texts
+from enuf.data.table import Table, has_names
 
 Row = Sequence[Any]
 
 _DELIMITERS = "\t;,|"
 _HEAD_ROWS = 100
-_HEAD_CHARACTERS = 1 << 20
+_HEAD_BYTES = 1 << 20
 _LONGEST_CELL = 2**31 - 1
 
 
-def read_delimited(text: str, name: str, wanted: Sequence[str], names: Row | None) -> Table:
-    delimiter = find_delimiter(text) or ","
-    whole = pa.array([text], pa.large_string())
+def read_delimited(text: Text, name: str, wanted: Sequence[str], names: Row | None) -> Table:
+    start, whole = text.head(_HEAD_BYTES), text.array
+    delimiter = find_delimiter(start) or ","
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" \n{delimiter}][^\n{delimiter}]*)?)'
-    regular = '"' not in text or matches(whole, rf"\A{cell}(?:[\n{delimiter}]{cell})*\z")[0]
+    regular = b'"' not in text.data or matches(whole, rf"\A{cell}(?:[\n{delimiter}]{cell})*\z")[0]
     # Tab-separated corpora have quotation marks as words, and spreadsheets use them for quoting.
     quoted = delimiter != "\t" or (regular and not matches(whole, r'(?m)(^|\t)"(\t|$)')[0])
-    head = _head(text, delimiter, quoted)
+    head = _head(start, delimiter, quoted)
     above, header = _find_header(head, wanted, names)
     body = None
     if regular or not quoted:
         with suppress(pa.ArrowInvalid):  # ragged rows or huge cells: take the slow road
-            body = _parse_quickly(whole.buffers()[2], delimiter, quoted, above, len(header))
+            body = _parse_quickly(text.data, delimiter, quoted, above, len(header))
     if body is None:
-        body = _columns_of(islice(_rows(text, name, delimiter, quoted), above, None))
+        body = _columns_of(islice(_rows(text.data.decode(), name, delimiter, quoted), above, None))
     return _table(name, header, body, above, "," if delimiter == ";" else ".")
 
 
@@ -57,7 +57,9 @@ def read_workbook(data: bytes, name: str, wanted: Sequence[str], names: Row | No
     for rows in sheets or [[]]:
         above, header = _find_header(rows[:_HEAD_ROWS], wanted, names)
         tables.append(_table(name, header, _columns_of(rows[above:]), above, "."))
-    return max(tables, key=lambda it: (_has(it.names, wanted), it.rows > 0 and len(it.names) > 1))
+    return max(
+        tables, key=lambda it: (has_names(it.names, wanted), it.rows > 0 and len(it.names) > 1)
+    )
 
 
 def find_delimiter(text: str) -> str | None:
@@ -74,7 +76,7 @@ def find_delimiter(text: str) -> str | None:
 
 
 def _head(text: str, delimiter: str, quoted: bool) -> list[list[str]]:
-    return list(islice(_reader(text[:_HEAD_CHARACTERS], delimiter, quoted, False), _HEAD_ROWS))
+    return list(islice(_reader(text, delimiter, quoted, False), _HEAD_ROWS))
 
 
 def _reader(text: str, delimiter: str, quoted: bool, strict: bool) -> Any:
@@ -126,21 +128,18 @@ def _columns_of(rows: Iterable[Row]) -> list[Any]:
 def _find_header(head: Sequence[Row], wanted: Sequence[str], names: Row | None) -> tuple[int, Row]:
     """How many rows lie above the data, and the header. A title fills few of the cells."""
     filled = [len(_filled(row)) for row in head]
+    if names and head and has_names(_filled(head[0]), names):
+        return 1, head[0]
     if names is not None:
-        given = [place + 1 for place, row in enumerate(head[:1]) if _has(_filled(row), names)]
-        return (given[0] if names and given else 0), names or [""] * max(map(len, head), default=0)
+        return 0, names or [""] * max(map(len, head), default=0)
     usual = float(np.median([count for count in filled if count] or [0]))
     full = [place for place, count in enumerate(filled) if count > usual / 2]
-    named = [place for place in full if _has(_filled(head[place]), wanted)]
+    named = [place for place in full if has_names(_filled(head[place]), wanted)]
     return next(((place + 1, head[place]) for place in named + full), (0, []))
 
 
 def _filled(row: Row) -> list[str]:
     return [text for cell in row if cell is not None and (text := str(cell).strip())]
-
-
-def _has(names: Sequence[str], wanted: Sequence[str]) -> bool:
-    return all(match_names(name, names) for name in wanted)
 
 
 def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) -> Table:

@@ -142,6 +142,10 @@ def match_names(name: str, names: Sequence[str]) -> list[str]:
     return []
 
 
+def has_names(names: Sequence[str], wanted: Iterable[str]) -> bool:
+    return all(match_names(name, names) for name in wanted)
+
+
 def listed(names: Iterable[str]) -> str:
     """Users' names for a message: quoted where they are not plain, and not too many."""
     shown = [name if name.isprintable() and "," not in name else repr(name) for name in names]

@@ -15,7 +15,7 @@ from enuf.base.errors import DataError, UsageError, check_choice, import_extra
 from enuf.base.files import PathName, display_name, find_files, format_suffix, open_input
 from enuf.base.work import report
 from enuf.data.annotated import looks_tagged, read_columns, read_conllu, read_tagged
-from enuf.data.arrow import pa, to_cells, to_texts
+from enuf.data.arrow import Text, pa, to_cells, to_texts
 from enuf.data.decoding import check_encoding, read_text
 from enuf.data.grids import find_delimiter, read_delimited, read_workbook
 from enuf.data.table import Table, listed, match_names
@@ -110,8 +110,8 @@ def _read_file(
         if format == "parquet":
             return _read_parquet(data, name)
         return read_workbook(data, name, wanted, columns)
-    text = "".join(read_text(path, encoding))
-    match format or _guess_format(text[:_HEAD]):
+    text = Text.of(read_text(path, encoding))
+    match format or _guess_format(text.head(_HEAD)):
         case "jsonl":
             return _read_records(text, name)
         case "conllu":
@@ -119,7 +119,7 @@ def _read_file(
         case "tagged":
             return read_tagged(text, name)
         case "columns":
-            return read_columns(text, name, columns)
+            return read_columns(text, name, wanted, columns)
     return read_delimited(text, name, wanted, columns)
 
 
@@ -149,16 +149,17 @@ def _read_parquet(data: bytes, name: str) -> Table:
         raise DataError(f"{name}: not a readable Parquet file ({error})") from None
 
 
-def _read_records(text: str, name: str) -> Table:
+def _read_records(text: Text, name: str) -> Table:
     import orjson
 
     arrow_json = import_extra("pyarrow.json", "tables")
     with suppress(pa.ArrowException):  # PyArrow refuses a field whose kind varies
-        table = arrow_json.read_json(pa.BufferReader(text.encode())).flatten()
+        table = arrow_json.read_json(pa.BufferReader(text.data)).flatten()
         if not any(pa.types.is_timestamp(kind) for kind in table.schema.types):  # it rewrites them
             return _from_arrow(table, name)
     records = []
-    for number, line in enumerate([text] if re.match(r"\s*\[", text) else text.split("\n"), 1):
+    one_array = re.match(r"\s*\[", text.head(_HEAD))
+    for number, line in enumerate([text.data] if one_array else text.data.split(b"\n"), 1):
         try:
             found = orjson.loads(line) if line.strip() else []
         except orjson.JSONDecodeError as error:

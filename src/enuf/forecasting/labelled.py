@@ -163,8 +163,9 @@ def _limiting_level(instances: LabelledInstances, counts: Counts) -> Level:
 
 def _above(error: Projection, floor: Floor) -> Projection:
     """A curve knows no floor. Stop its line at the best guess, and its band at the least."""
-    error = error.within(min(floor.low, error.curve.values[-1]))
-    value, high = np.maximum([error.value, error.high], min(floor.estimate, error.now))
+    measured = error.curve.values[-1]
+    error = error.within(min(floor.low, measured))
+    value, high = np.maximum([error.value, error.high], min(floor.estimate, measured))
     return replace(error, value=value, high=high)
 
 

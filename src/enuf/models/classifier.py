@@ -119,7 +119,7 @@ class Classifier:
 
     def decide(self, X: Any, **reading: Any) -> Decisions:
         """Each row's label, its probability, and the level that decided it."""
-        choices = self._choose(self._table(X, None, None, reading))
+        choices = self._choose(self._table(X, None, None, reading, self._indicators))
         names = np.array(self._fitted.binning.chain.names, object)
         labels = self._fitted.labels[choices.value]
         return Decisions(labels, choices.probability, names[choices.depth])
@@ -132,13 +132,15 @@ class Classifier:
 
         The mode learner gives the relative frequencies at the finest level that is confident.
         """
-        choices = self._choose(self._table(X, None, None, reading), distribution=True)
+        choices = self._choose(
+            self._table(X, None, None, reading, self._indicators), distribution=True
+        )
         return choices.distribution[:, np.argsort(self._fitted.labels)]
 
     def evaluate(self, X: Any, y: Any = None, **reading: Any) -> Evaluation:
         """The error on labelled rows. Earlier labels in the bins are the model's own."""
         binning = self._fitted.binning
-        table = self._table(X, binning.chain.label, y, reading)
+        table = self._table(X, binning.chain.label, y, reading, self._indicators)
         column, choices = table.column(binning.chain.label), self._choose(table)
         labelled = column.ids >= 0
         if not labelled.any():
@@ -233,8 +235,15 @@ class Classifier:
             raise UsageError("the classifier has no counts yet: call fit first")
         return self.fitted_
 
-    def _table(self, X: Any, label: str | None, y: Any, reading: dict[str, Any]) -> Table:
-        wanted = [label] if label is not None and y is None else []
+    @property
+    def _indicators(self) -> list[str]:
+        chain = self._fitted.binning.chain
+        return [each.column for each in chain.indicators if each.column != chain.label]
+
+    def _table(
+        self, X: Any, label: str | None, y: Any, reading: dict[str, Any], needed: Sequence[str] = ()
+    ) -> Table:
+        wanted = [label, *needed] if label is not None and y is None else needed
         reading = {name: value for name, value in reading.items() if value is not None}
         table = read_table(X, wanted=wanted, **{"columns": self.columns, **reading})
         if y is None or label is None:

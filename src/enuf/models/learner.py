@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Self
 
-from enuf.base.errors import UsageError, check_choice, check_whole
+from enuf.base.errors import UsageError, check_whole
 from enuf.counting.chain import Chain
 from enuf.counting.counts import Counts
 from enuf.counting.labelled import LabelledInstances
 from enuf.estimators.estimator import Estimator, Shares
-from enuf.estimators.registry import ESTIMATORS, find_estimator
+from enuf.estimators.registry import find_estimator
 from enuf.models.decisions import Decider, Evidence
 
 MODE = "mode"
@@ -30,8 +30,6 @@ class Learner:
         seed: int = 0,
     ) -> Self:
         """The options as users give them, checked."""
-        if isinstance(estimator, str):
-            check_choice("estimator", estimator, [MODE, *ESTIMATORS])
         if confidence is not None and not (isinstance(confidence, Real) and 0.5 <= confidence < 1):
             raise UsageError(f"confidence must be at least 0.5 and below 1, not {confidence!r}")
         check_whole("seed", seed, 0)
