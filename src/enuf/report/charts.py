@@ -101,7 +101,7 @@ def to_svg(paint: Callable[["Axes"], None], width: int, height: int) -> str:
         r"<style.*?</style>|<!--.*?-->|(?<=<g) id=\"[^\"]*\"", "", svg[svg.index("<svg") :]
     )
     svg = re.sub(r"font-family: [^;]*", "font-family: system-ui, sans-serif", svg)
-    return re.sub(r"\s+", " ", re.sub(r"(\.\d\d)\d{4}\b", r"\1", svg))
+    return re.sub(r"\s+", " ", svg)
 
 
 def inline_svg(forecast: Forecast, name: str, width: int, height: int) -> str:
@@ -200,5 +200,5 @@ def _short(number: float) -> str:
     """A tick: 0.25, 300, 30k, 3M."""
     for size, letter in ((1e15, ""), (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(number) >= size:
-            return f"{number / size:g}{letter}" if letter else f"{number:g}"
-    return f"{number + 0.0:g}"
+            return f"{number / size:.9g}{letter}" if letter else f"{number:g}"
+    return f"{number + 0.0:.9g}"

@@ -28,7 +28,7 @@ from enuf.report.forecast import _fact as show_fact
 from enuf.report.forecast import _interval as interval
 from enuf.report.forecast import describe
 
-_MOST_CHARACTERS = 1000  # in one piece of text
+_MOST_CHARACTERS = 600  # in one piece of text
 # Controls, marks that reorder the text after them, and the undecodable bytes of file names.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Keeps MathJax from reading $...$ as a formula.
@@ -136,7 +136,7 @@ def _steps(forecast: Forecast) -> list[Step]:
 
 def _printed(value: object) -> object:
     """Every value on its way into a page, before it is escaped."""
-    if type(value) is not str:
+    if not isinstance(value, str) or hasattr(value, "__html__"):
         return value
     return _plain(value if len(value) <= _MOST_CHARACTERS else value[:_MOST_CHARACTERS] + "…")
 
