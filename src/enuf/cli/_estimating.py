@@ -13,21 +13,20 @@ NAMES = (
     "kneser-ney, kneser-ney-tuned, or your own as module:Class or file.py:Class"
 )
 
-settings = options.together(
-    click.option(
-        "--lambda", "lambda_", type=float, help="What lidstone adds to a count.  [default: tuned]"
-    ),
-    click.option(
-        "--weights",
-        type=options.Separated(click.FLOAT),
-        help="For interpolation, from unigrams up: 0.2,0.5,0.3.  [default: fitted]",
-    ),
-    click.option(
-        "--cutoff",
-        type=int,
-        help="The largest count to re-estimate.  [default: 5 for katz, otherwise 10]",
-    ),
+lambda_ = click.option(
+    "--lambda", "lambda_", type=float, help="What lidstone adds to a count.  [default: tuned]"
 )
+weights = click.option(
+    "--weights",
+    type=options.Separated(click.FLOAT),
+    help="For interpolation, from unigrams up: 0.2,0.5,0.3.  [default: fitted]",
+)
+cutoff = click.option(
+    "--cutoff",
+    type=int,
+    help="The largest count to re-estimate.  [default: 5 for katz, otherwise 10]",
+)
+settings = options.together(lambda_, weights, cutoff)
 held_out = click.option(
     "--held-out",
     type=options.PATH,

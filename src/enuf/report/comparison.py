@@ -1,0 +1,43 @@
+"""What `enuf compare` prints for text."""
+
+import math
+
+from enuf.forecasting.comparison import Comparison, Contender
+from enuf.report.forecast import aligned
+from enuf.report.labelled import describe_advice
+
+
+def describe_comparison(comparison: Comparison, width: int = 100) -> str:
+    how = f"{comparison.folds} folds of" if comparison.folds else "a test set of"
+    title = (
+        f"Perplexity on {how} {comparison.tokens:,} tokens in {comparison.documents:,} documents; "
+        f"{comparison.oov / comparison.tokens:.2%} are unknown words"
+    )
+    head = ["estimator", "order", "all", "known", "documents, 10%-90%", "above the best (90%)"]
+    rows = [_row(each, each is comparison.best) for each in comparison.results]
+    parts = [title, aligned([head, *rows])]
+    if comparison.advice:
+        parts += [
+            f"As the data grows, with {comparison.best.estimator}:",
+            describe_advice(comparison.advice, width),
+        ]
+    return "\n\n".join(parts)
+
+
+def _row(each: Contender, is_best: bool) -> list[str]:
+    if each.zeros:
+        behind = f"{100 * each.zeros:.3g}% of tokens get zero"
+    elif is_best:
+        behind = "best"
+    else:
+        low, high = (
+            f"{100 * bound:,.{1 if each.behind < 1 else 0}f}" for bound in (each.low, each.high)
+        )
+        behind = f"{each.behind:+,.{1 if each.behind < 1 else 0}%} ({low} to {high})"
+    spread = " to ".join(_perplexity(bound, 0) for bound in each.spread)
+    numbers = [_perplexity(each.perplexity, 2), _perplexity(each.perplexity_known, 2)]
+    return [each.estimator, str(each.order), *numbers, spread, behind]
+
+
+def _perplexity(number: float, decimals: int) -> str:
+    return "infinite" if math.isinf(number) else f"{number:,.{max(decimals, int(number < 100))}f}"
