@@ -14,7 +14,9 @@ from enuf.models.build import thresholds
 from enuf.models.class_model import ClassModel, check_name
 from enuf.models.count_files import holds_counts
 from enuf.models.model import Model, model_format
-from enuf.models.training import Recipe, train_counts, train_text
+from enuf.models.training import Recipe
+from enuf.scale.job import Job, Resources
+from enuf.scale.training import train_within
 
 if TYPE_CHECKING:
     from enuf.models.classifier import Classifier
@@ -46,6 +48,10 @@ def train(
     group: str | None = None,
     confidence: float | None = None,
     columns: Sequence[str] | None = None,
+    memory: int | str | None = None,
+    scheduler: Any = None,
+    scratch: PathName | None = None,
+    resumable: bool = False,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -55,6 +61,10 @@ def train(
     The estimator is Kneser-Ney unless another is named; `lambda_`, `weights` and `cutoff` are its
     settings. One with free parameters tunes them on `held_out`, or on some of the documents.
     With a `label`, train a classifier on a table.
+
+    Input that will not fit in `memory` (such as "2G"; by default, what is available) is built in
+    parts, through files under `scratch`. A `scheduler` (a Dask address or Client, or an Executor)
+    runs the parts. `resumable` keeps the files after an interruption, for the same call to go on.
     """
     if not inputs:
         raise UsageError("give at least one input")
@@ -68,6 +78,7 @@ def train(
 
         for_text = {"held_out": held_out, "vocab": vocab, "vocab_size": vocab_size, "lower": lower}
         for_text |= {"max_vocab": max_vocab, "tokenize": tokenize, "sentences": sentences}
+        for_text |= {"memory": memory, "scheduler": scheduler, "scratch": scratch}
         _refuse(for_text | {"prune": prune or None}, "is for text, not for labelled data")
         shared = {"output": output, "format": format, "encoding": encoding, "seed": seed}
         options: dict[str, Any] = for_table | shared
@@ -87,15 +98,10 @@ def train(
     if output is not None:
         (model_format if classes is None else check_name)(output)
         check_output(output, [*inputs, vocab, held_out, classes])
+    resources = Resources(memory, scheduler, scratch, resumable)
     with working(threads, progress):
-        model = (
-            train_counts(inputs, recipe, estimator, prune, held_out)
-            if listed
-            else train_text(inputs, recipe, estimator, prune, held_out, seed)
-        )
-        if output is not None:
-            model.save(output)
-    return model
+        job = Job(inputs, recipe, resources, output, listed=listed, settings=(estimator, prune))
+        return train_within(job, estimator, prune, held_out, seed)
 
 
 def _refuse(options: dict[str, Any], why: str) -> None:

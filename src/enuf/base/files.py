@@ -3,6 +3,7 @@
 import io
 import lzma
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -10,18 +11,36 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO, Literal, cast
+from typing import Any, BinaryIO, Literal, cast
 
-from enuf.base.errors import DataError, UsageError
+from enuf.base.errors import DataError, UsageError, import_extra
 
 PathName = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_SCHEME = re.compile(r"(^|::)([a-z][a-z0-9+]+):/+")
+
+
+def url_of(path: PathName) -> str | None:
+    """The URL that a path stands for, if any. A Path has lost the second slash of s3://."""
+    if not _SCHEME.match(str(path)) or Path(path).exists():
+        return None
+    return _SCHEME.sub(r"\1\2://", str(path)).replace("file://", "file:///")
+
+
+def open_store(url: str) -> tuple[Any, str]:
+    """The fsspec file system of a URL, and the path in it."""
+    try:
+        return import_extra("fsspec.core", "cluster").url_to_fs(url)  # type: ignore[no-any-return]
+    except UsageError:
+        raise
+    except (ImportError, ValueError) as error:
+        raise DataError(f"{url}: {error}") from None
 
 
 def display_name(path: PathName) -> str:
-    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+    return "standard input" if str(path) == STANDARD_STREAM else url_of(path) or str(path)
 
 
 def format_suffix(path: PathName) -> str:
@@ -38,7 +57,7 @@ def open_input(path: PathName) -> Iterator[BinaryIO]:
     try:
         with ExitStack() as stack:
             piped = str(path) == STANDARD_STREAM
-            raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+            raw = sys.stdin.buffer if piped else stack.enter_context(_open_raw(path))
             yield stack.enter_context(xopen(raw, "rb", threads=0))
     except Exception as error:
         # Each decompressor has an error class of its own, named after its library.
@@ -52,8 +71,24 @@ def open_input(path: PathName) -> Iterator[BinaryIO]:
         raise
 
 
+def _open_raw(path: PathName) -> BinaryIO:
+    if not (url := url_of(path)):
+        return Path(path).open("rb")
+    store, inside = open_store(url)
+    try:
+        return io.BufferedReader(store.open(inside, "rb"))
+    except FileNotFoundError:
+        raise DataError(f"{url}: no such file or directory") from None
+
+
 def find_files(path: PathName) -> list[Path]:
     """A file itself, or the files under a folder in name order, hidden ones left out."""
+    if url := url_of(path):
+        store, inside = open_store(url)
+        if store.isfile(inside):
+            return [Path(path)]
+        names = [name.removeprefix(inside).lstrip("/") for name in store.find(inside)]
+        return sorted(Path(path, n) for n in names if "/." not in f"/{n}") or [Path(path)]
     if str(path) == STANDARD_STREAM or not Path(path).is_dir():
         return [Path(path)]
 

@@ -84,7 +84,8 @@ def write_container(
         file.write(b"".join(checksums))
 
 
-def read_container(path: PathName) -> Container:
+def read_container(path: PathName, *, verify: bool = True) -> Container:
+    """Without `verify`, for a file just written, no page of the arrays is read."""
     try:
         with Path(path).open("rb") as file:
             start = file.read(9)
@@ -113,9 +114,8 @@ def read_container(path: PathName) -> Container:
         require(at == len(body), "it has bytes past its end")
         expected = arrays.pop(_CHECKSUMS).tobytes()
         parts = [part.data for part in (head, *arrays.values())]
-        require(
-            b"".join(parallel_map(xxhash.xxh3_64_digest, parts)) == expected, "a checksum fails"
-        )
+        found = b"".join(parallel_map(xxhash.xxh3_64_digest, parts)) if verify else expected
+        require(found == expected, "a checksum fails")
         return Container(about["kind"], dict(orjson.loads(about["facts"])), arrays)
 
 

@@ -1,0 +1,91 @@
+"""The memory budget: what was asked for, what the machine has, and what is left for the work."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import Self
+
+from enuf.base.errors import UsageError
+
+MB = 1 << 20
+LEAST_BUDGET = MB
+
+_UNITS = "KMGT"
+_SIZE = re.compile(rf"\s*(\d+\.?\d*|\.\d+)\s*(?:([{_UNITS}])I?)?B?\s*")
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_SHARE_OF_AVAILABLE = 0.8
+_FOR_CODE = 64 * MB  # kernels that are yet to be loaded
+_LEAST_SPARE = 32 * MB
+_PER_THREAD = 32 * MB
+
+
+@dataclass(frozen=True)
+class Budget:
+    total: int
+    """The most that the process may have resident, in bytes."""
+    spare: int
+    """What that leaves for the work."""
+    notices: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, memory: int | str | None) -> Self:
+        """A size such as "2G", or None for most of what is available."""
+        import psutil
+
+        taken = psutil.Process().memory_info().rss
+        total = taken + int(_SHARE_OF_AVAILABLE * available()) if memory is None else parse(memory)
+        spare, least = total - taken - _FOR_CODE, min(total, _LEAST_SPARE)
+        if spare >= least:
+            return cls(total, spare)
+        notice = (
+            f"a memory budget of {spell(total)} cannot be kept: "
+            f"this process needs about {spell(taken + _FOR_CODE + least)}"
+        )
+        return cls(total, least, (notice,))
+
+    def threads(self, wanted: int) -> int:
+        """As many of these threads as have room to work in."""
+        return max(1, min(wanted, self.spare // _PER_THREAD))
+
+
+def parse(memory: int | str) -> int:
+    """Bytes, from a number or from a size such as 400M or 1.5GB. A K is 1,024."""
+    size = int(memory) if isinstance(memory, Integral) else 0
+    if isinstance(memory, str) and (found := _SIZE.fullmatch(memory.upper())):
+        size = int(float(found[1]) * 1024 ** (_UNITS.index(found[2]) + 1 if found[2] else 0))
+    if size < LEAST_BUDGET:
+        raise UsageError(f"memory must be a size of 1M or more, such as 400M or 2G, not {memory!r}")
+    return size
+
+
+def spell(size: float) -> str:
+    power = min(max(int(size).bit_length() - 1, 10) // 10, len(_UNITS))
+    return f"{size / 1024**power:,.1f}".removesuffix(".0") + _UNITS[power - 1]
+
+
+def available() -> int:
+    """The bytes that this process could still take, within any container's limit."""
+    import psutil
+
+    free = [psutil.virtual_memory().available]
+    for root, limit, usage, cache in (
+        (_CGROUPS, "memory.max", "memory.current", ""),
+        (_CGROUPS / "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    ):
+        for group in _own_groups():
+            with suppress(OSError, ValueError):  # no such group, or a limit of "max"
+                folder = root / group
+                stats = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                cached = sum(int(stats.get(f"{cache}{k}_file", 0)) for k in ("active", "inactive"))
+                used = int((folder / usage).read_text()) - cached
+                free.append(int((folder / limit).read_text()) - used)
+    return max(min(free), 0)
+
+
+def _own_groups() -> set[Path]:
+    """This process's control groups and all their ancestors, since each may set a limit."""
+    lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
+    groups = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
+    return {ancestor for group in groups for ancestor in (group, *group.parents)}

@@ -1,0 +1,118 @@
+"""The input as word ids in a scratch folder, and how it is cut into runs that are counted alone."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from enuf.base.arrays import Ids
+from enuf.counting.counts import Level
+from enuf.counting.listed import Lines, levels_of
+from enuf.counting.ngrams import count_ngrams
+from enuf.data.sentences import Sentences
+from enuf.data.vocabulary import BEGIN, MARKS
+from enuf.scale.scratch import Scratch, between
+
+_PART_TOKENS = 1 << 20
+
+
+def counting_bytes(order: int) -> int:
+    """The most memory that counting takes for each token: that is when no n-gram repeats."""
+    return 24 + 16 * order
+
+
+@dataclass
+class Spool:
+    """Sentences, in the array `tokens`. The array `renumbered` has the model's id for each id."""
+
+    arrays: ClassVar = ("tokens", "lengths", "counts", "renumbered")
+
+    order: int
+    words: int = 0
+    """In the model's vocabulary."""
+    room: int = 0
+    """The bytes that a task may use."""
+    edges: list[int] = field(default_factory=lambda: [0])
+    """Of the parts of `tokens`."""
+    longest: int = 0
+    """The tokens of the longest sentence."""
+    total: int = 0
+    """The sum of the counts given: for text, its instances."""
+    documents: int | None = None
+
+    def write(self, scratch: Scratch, batches: Iterable[Sentences]) -> Iterator[Ids]:
+        """Spool the text. Gives each batch's tokens on the way."""
+        waiting: list[Ids] = []
+        self.documents, last = 0, -1
+        for batch in batches:
+            waiting.append(batch.tokens)
+            self.total += len(batch.tokens) - len(batch.lines)
+            self.longest = int(np.diff(batch.starts).max(initial=self.longest))
+            self.documents += int(np.count_nonzero(np.diff(batch.documents, prepend=last)))
+            last = batch.documents.max(initial=last)
+            yield batch.tokens
+            if sum(map(len, waiting)) >= _PART_TOKENS:
+                self.add(scratch, np.concatenate(waiting))
+                waiting.clear()
+        if waiting:
+            self.add(scratch, np.concatenate(waiting))
+
+    def add(self, scratch: Scratch, tokens: Ids) -> None:
+        scratch.write("tokens", len(self.edges) - 1, tokens)
+        self.edges.append(self.edges[-1] + len(tokens))
+
+    @property
+    def runs(self) -> int:
+        most = max(self.room // counting_bytes(self.order) - self.longest, self.longest)
+        return -(-self.edges[-1] // most)
+
+    def count(self, scratch: Scratch, run: int) -> tuple[list[Level], Ids]:
+        """The levels of the sentences that begin in one run, and the words that their ids mean."""
+        first, last = (self.edges[-1] * edge // self.runs for edge in (run, run + 1))
+        places = between(np.array(self.edges), first, last + self.longest)
+        tokens = scratch.gather("tokens", places, np.uint32)
+        starts = np.append(np.flatnonzero(tokens == BEGIN), len(tokens))
+        tokens = tokens[starts[0] : starts[np.searchsorted(starts, last - first)]]
+        tokens, words = self._compact(scratch, run, tokens)
+        return count_ngrams(tokens, len(words), self.order), words
+
+    def _compact(self, scratch: Scratch, run: int, ids: Ids) -> tuple[Ids, Ids]:
+        """Number a run's own words from 0, in the model's order. Gives the ids and the words."""
+        renumbered = scratch.read("renumbered", 0, np.uint32)
+        used = np.zeros(len(renumbered), bool)
+        used[ids] = True
+        kept = np.zeros(self.words, bool)
+        # Every word is a unigram, seen or not, so each run also brings a share of them all.
+        kept[renumbered[used]] = kept[: len(MARKS)] = kept[run :: self.runs] = True
+        own_ids = (np.cumsum(kept, dtype=np.uint32) - np.uint32(1))[renumbered]
+        return own_ids.take(ids), np.flatnonzero(kept).astype(np.uint32)
+
+
+class ListedSpool(Spool):
+    """The lines of count files, in `tokens`, `lengths` and `counts`. A run is some whole parts."""
+
+    def write_lines(self, scratch: Scratch, batches: Iterable[Lines]) -> Iterator[Lines]:
+        for lines in batches:
+            if len(lines.ids):
+                scratch.write("lengths", len(self.edges) - 1, lines.lengths.astype(np.uint8))
+                scratch.write("counts", len(self.edges) - 1, lines.counts)
+                self.add(scratch, lines.ids)
+                self.total += int(lines.counts.sum(dtype=float))
+                self.longest = max(self.longest, len(lines.ids) + len(lines.lengths))
+                yield lines
+
+    @property
+    def runs(self) -> int:
+        parts = max(self.room // (2 * counting_bytes(self.order) * self.longest), 1)
+        return -(-(len(self.edges) - 1) // parts)
+
+    def count(self, scratch: Scratch, run: int) -> tuple[list[Level], Ids]:
+        parts = np.array_split(np.arange(len(self.edges) - 1), self.runs)[run].tolist()
+        ids, lengths, counts = (
+            np.concatenate([scratch.read(name, part, kind) for part in parts])
+            for name, kind in (("tokens", np.uint32), ("lengths", np.uint8), ("counts", np.int64))
+        )
+        ids, words = self._compact(scratch, run, ids)
+        lines = Lines(ids, lengths.astype(np.int64), counts)
+        return levels_of(lines, len(words), self.order), words

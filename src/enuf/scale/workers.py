@@ -1,0 +1,105 @@
+"""Running the stages of a build on an Executor: local threads, or a Dask cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from enuf.base.arrays import Array
+from enuf.base.errors import DataError, UsageError, import_extra
+from enuf.base.work import report, thread_count, working
+from enuf.scale.scratch import Scratch
+
+Task = Callable[..., Array | None]
+"""task(scratch, part, ...) writes that part of some arrays, and may give a few whole numbers."""
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
+_SHARE_OF_WORKER = 0.5  # Dask pauses a worker well before it reaches its limit
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    slots: int
+    """How many tasks run at once."""
+    limit: float | None = None
+    """The memory for each task in another process. None where tasks share this one's."""
+
+    def room(self, spare: int) -> int:
+        """The bytes that a task may use."""
+        return spare // self.slots if self.limit is None else int(min(self.limit, spare))
+
+    def run(
+        self, scratch: Scratch, stage: str, task: Task, arguments: Iterable[tuple[Any, ...]]
+    ) -> list[Array]:
+        """One task for each tuple of arguments. Those that an earlier try finished are skipped."""
+        futures = []
+        try:
+            for part, given in enumerate(arguments):
+                futures.append(self.executor.submit(_once, scratch, stage, task, part, *given))
+            for done, future in enumerate(as_completed(futures)):
+                report(stage, done / len(futures))
+                future.result()
+            return [future.result() for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
+
+
+def _once(scratch: Scratch, stage: str, task: Task, part: int, *arguments: Any) -> Array:
+    record = stage.replace(" ", "-")
+    if not scratch.has(record, part):
+        with working(threads=1):
+            result = task(scratch, part, *arguments)
+        scratch.write(record, part, np.asarray([] if result is None else result, np.int64))
+    return scratch.read(record, part, np.int64)
+
+
+@contextmanager
+def hire(scheduler: Any) -> Iterator[Workers]:
+    """Local threads; or a Dask address or Client; or any other Executor."""
+    if isinstance(scheduler, Executor):
+        yield Workers(scheduler, thread_count())
+    elif scheduler is None:
+        with ThreadPoolExecutor(thread_count()) as pool:
+            yield Workers(pool, thread_count())
+    else:
+        with connect(scheduler) as client:
+            workers = client.run_on_scheduler(_capacities)
+            limit = min((memory or np.inf) / threads for threads, memory in workers)
+            slots = sum(threads for threads, _ in workers)
+            executor = client.get_executor(pure=False, retries=1)
+            yield Workers(executor, slots, limit * _SHARE_OF_WORKER)
+
+
+@contextmanager
+def connect(scheduler: Any) -> Iterator[Any]:
+    """A Dask client that has a worker. What goes wrong with the cluster becomes one line."""
+    dask = import_extra("distributed", "cluster")
+    if not isinstance(scheduler, str | dask.Client):
+        raise UsageError("scheduler must be an address, a Dask Client or an Executor")
+    name = scheduler if isinstance(scheduler, str) else scheduler.scheduler.address
+    with ExitStack() as stack:
+        try:
+            client: Any = scheduler
+            if isinstance(scheduler, str):
+                client = dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+                stack.callback(client.close)
+        except (OSError, ValueError):
+            raise DataError(f"{name}: no Dask scheduler answers at this address") from None
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            raise DataError(f"{name}: the scheduler has no workers") from None
+        try:
+            yield client
+        except dask.KilledWorker:
+            raise DataError(f"{name}: workers keep dying on one task; try less --memory") from None
+
+
+def _capacities(dask_scheduler: Any) -> list[tuple[int, int]]:
+    return [(worker.nthreads, worker.memory_limit) for worker in dask_scheduler.workers.values()]
