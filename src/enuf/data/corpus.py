@@ -67,20 +67,12 @@ class Corpus:
             check_whole("max_vocab", max_vocab, 1)
         if min_count == 1 and max_vocab is None:
             return self
-        seen = np.bincount(self.tokens, minlength=len(self.vocabulary))
-        vocabulary = common_words(self.vocabulary, seen, min_count, max_vocab)
+        seen = np.bincount(self.tokens, minlength=len(self.vocabulary))[len(MARKS) :]
+        commonest = np.argsort(-seen, kind="stable")[:max_vocab]
+        kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
+        vocabulary = Vocabulary(self.vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))
         tokens = vocabulary.ids(self.vocabulary.spans)[self.tokens]
         return replace(self, tokens=tokens, vocabulary=vocabulary)
-
-
-def common_words(
-    vocabulary: Vocabulary, seen: Integers, min_count: int, max_vocab: int | None
-) -> Vocabulary:
-    """The marks, and the `max_vocab` commonest words that were seen `min_count` times or more."""
-    seen = seen[len(MARKS) :]
-    commonest = np.argsort(-seen, kind="stable")[:max_vocab]
-    kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
-    return Vocabulary(vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))
 
 
 def read_corpus(

@@ -47,6 +47,11 @@ class Shards:
         """The parts of `start`. The last also has the end of the last bin."""
         return _bin_edges(self.key_edges, self.bits)
 
+    def own_bins(self, shard: int) -> tuple[int, int]:
+        """The first and last of the bins that begin in a shard. They may end in later ones."""
+        first, last = -(-self.key_edges[shard : shard + 2] >> self.bits)
+        return first, last
+
     def name(self, array: str) -> str:
         return f"{array}{self.depth}"
 

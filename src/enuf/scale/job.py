@@ -28,7 +28,6 @@ from enuf.base.files import (
 )
 from enuf.base.work import parallel_map, thread_count, working
 from enuf.counting.ngrams import MAX_TOKENS, NgramInstances, count_ngrams
-from enuf.data.corpus import common_words
 from enuf.data.sources import Input, describe
 from enuf.data.spans import PADDING
 from enuf.data.vocabulary import END, Vocabulary
@@ -38,7 +37,7 @@ from enuf.models.training import Recipe
 from enuf.scale.memory import MB, Budget, spell
 from enuf.scale.scratch import Scratch
 from enuf.scale.spool import ListedSpool, Spool, counting_bytes
-from enuf.scale.text import Text
+from enuf.scale.text import Text, common_words
 from enuf.scale.workers import Workers, hire
 
 _WORD_BYTES = 200  # at the peak, while the vocabulary is renumbered

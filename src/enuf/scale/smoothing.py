@@ -116,8 +116,7 @@ def _smooth(scratch: Scratch, shard: int, recipe: _Recipe, places: Places) -> In
     level, lower, threshold = recipe.level, recipe.lower, recipe.prune[recipe.level.depth]
     first, last = level.edges[shard : shard + 2]
     # A bin may lie across shards. Each of them reads it whole, and it belongs to the first.
-    first_bin, first_own = level.key_edges[shard] >> level.bits, level.bin_edges[shard]
-    last_bin = -(-level.key_edges[shard + 1] >> level.bits)
+    first_bin, (first_own, last_bin) = level.key_edges[shard] >> level.bits, level.own_bins(shard)
     start = level.starts(scratch, first_bin, last_bin + 1)
     begin, end = start[0], start[-1]
     start, mine = (start - begin).astype(np.uint32), slice(first - begin, last - begin)

@@ -36,7 +36,7 @@ def received(scratch: Scratch, shard: int, level: Shards, places: Places) -> Arr
 
 
 def complete_in_parts(
-    workers: Workers, scratch: Scratch, levels: list[tuple[Shards, Exchange]], *, contexts: bool
+    workers: Workers, scratch: Scratch, levels: list[tuple[Shards, Exchange]]
 ) -> int:
     """`completed`, for counts that were read from files. Gives the number of instances."""
     for depth in reversed(range(len(levels))):
@@ -45,7 +45,7 @@ def complete_in_parts(
         if finer:
             pass_down(workers, scratch, "counts", levels[depth + 1], exchange)
             workers.run(scratch, f"summing contexts of {order}", _total, [(finer,)] * finer.shards)
-        raising = [(level, finer, places, contexts) for places in exchange.to_shards()]
+        raising = [(level, finer, places) for places in exchange.to_shards()]
         sums = workers.run(scratch, f"completing {order}", _raise, raising)
         scratch.discard(*level.names("following"))
     return int(np.sum(sums))
@@ -67,7 +67,7 @@ def _relay(scratch: Scratch, run: int, level: Shards, places: Places, rows: int)
 
 
 def _total(scratch: Scratch, shard: int, level: Shards) -> None:
-    first, last = level.bin_edges[shard], -(-level.key_edges[shard + 1] >> level.bits)
+    first, last = level.own_bins(shard)
     start = level.starts(scratch, first, last + 1)
     totals = bin_totals(start - start[0], level.counts(scratch, start[0], start[-1]))
     scratch.write(f"following{level.depth - 1}", shard, totals.astype(level.count_type))
@@ -79,14 +79,12 @@ def _raise(
     level: Shards,
     finer: Shards | None,
     places: Places,
-    contexts: bool,
 ) -> Integers:
     """This rewrites `count`, but to raise it twice changes nothing."""
     first, last = level.edges[shard : shard + 2]
     count = level.counts(scratch, first, last)
     if finer:
         count = np.maximum(count, received(scratch, shard, level, places))
-    if finer and contexts:
         where = between(finer.bin_edges, first, last)
         count = np.maximum(count, scratch.gather(level.name("following"), where, count.dtype))
     if level.depth == 0 and first <= BEGIN < last:

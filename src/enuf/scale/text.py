@@ -7,12 +7,12 @@ from itertools import islice
 
 import numpy as np
 
-from enuf.base.arrays import Ids
+from enuf.base.arrays import Ids, Integers
 from enuf.base.errors import DataError
 from enuf.data.corpus import Corpus, join_sentences
 from enuf.data.sentences import Sentences, read_sentences
 from enuf.data.sources import Input, Reading, describe, no_documents
-from enuf.data.vocabulary import END, Vocabulary
+from enuf.data.vocabulary import END, MARKS, Vocabulary
 
 
 class Text:
@@ -56,3 +56,13 @@ class Text:
         corpus = join_sentences(self, self.vocabulary, tokenizer, scatter=self.fixed is None)
         self.vocabulary = corpus.vocabulary
         return replace(corpus, notices=tuple(self.notices))
+
+
+def common_words(
+    vocabulary: Vocabulary, seen: Integers, min_count: int, max_vocab: int | None
+) -> Vocabulary:
+    """The marks, and the `max_vocab` commonest words that were seen `min_count` times or more."""
+    seen = seen[len(MARKS) :]
+    commonest = np.argsort(-seen, kind="stable")[:max_vocab]
+    kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
+    return Vocabulary(vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))

@@ -75,7 +75,7 @@ def train_in_parts(
     values, instances = possible_values(spool.words, recipe.vocab_size), spool.total
     levels = count_in_parts(workers, scratch, spool)
     if isinstance(spool, ListedSpool):
-        instances = complete_in_parts(workers, scratch, levels, contexts=True)
+        instances = complete_in_parts(workers, scratch, levels)
     smoothed = smooth_in_parts(workers, scratch, levels, estimator.pruned(prune), prune, values)
     facts = training_facts(estimator, instances, spool.documents, values, prune)
     facts["parameters"] = [found.parameters for _, found in smoothed]
