@@ -32,6 +32,7 @@ def main():
         handles, names = axes.get_legend_handles_labels()
         axes.legend(handles, [labels[name] for name in names], frameon=False, loc="lower left")
         axes.set_ylabel("trigram cross-entropy")
+        axes.grid(visible=False)
 
     OUTPUT.parent.mkdir(exist_ok=True)
     OUTPUT.write_text(to_svg(paint, 480, 270) + "\n", "utf-8")

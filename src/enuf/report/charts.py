@@ -132,9 +132,9 @@ def _draw_target(axes: "Axes", metric: Metric, target: Target) -> None:
     _name_level(axes, "target", level, above=reached != metric.rising, right=reached)
     if target.instances and target.low and not reached:
         last = metric.band[-1].instances
-        span = [target.low, min(target.high or last, last)]
+        span = np.array([target.low, min(target.high or last, last)], float)
         axes.plot(span, [level, level], color=orange, **_BAR)
-        axes.plot(target.instances, level, "D", color=orange, markersize=7)
+        axes.plot(float(target.instances), level, "D", color=orange, markersize=7)
 
 
 def _name_level(axes: "Axes", text: str, level: float, *, above: bool, right: bool) -> None:
@@ -177,12 +177,12 @@ def _mark_factors(axes: "Axes", metric: Metric, today: int) -> None:
     """Name today's size and the sizes asked about along the top, as many as have room."""
     left, right = np.log(axes.get_xlim())
     points_wide = 72 * axes.bbox.width / axes.figure.dpi
-    marks = [(today, "today")] if metric.band else []
+    marks = [(float(today), "today")] if metric.band else []
     for each in sorted(metric.forecast, key=lambda each: each.factor):
         label = f"{_short(float(f'{each.factor:.3g}'))}×"
         gap = np.log(each.instances / marks[-1][0]) / (right - left) * points_wide
         if gap > 4 * (len(label) + len(marks[-1][1])) + 4:
-            marks.append((each.instances, label))
+            marks.append((float(each.instances), label))
     for size, label in marks:
         axes.axvline(size, color=COLOURS["soft"], alpha=0.6, linewidth=0.7, linestyle=":")
         axes.annotate(

@@ -1,5 +1,6 @@
 """A forecast as one offline page, and as a notebook's output."""
 
+import math
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -118,12 +119,12 @@ def _steps(forecast: Forecast) -> list[Step]:
     metric = forecast.metrics[plan.metric]
     marks = [(today + plan.collect, "Next step"), ((target and target.instances) or 0, "Target")]
     marks += [(plan.plateau or 0, "Gains level off")]
-    marks += [(each.instances, f"{each.factor:,g}× today") for each in metric.forecast]
+    marks += [(each.instances, f"{each.factor:,.7g}× today") for each in metric.forecast]
     sizes, *lines = np.array([(e.instances, e.value, e.low, e.high) for e in metric.band], float).T
     asked = {each.instances: each for each in metric.forecast}
 
     def expected(size: int) -> Estimate | None:
-        values = [float(np.interp(np.log(size), np.log(sizes), line)) for line in lines]
+        values = [float(np.interp(math.log(size), np.log(sizes), line)) for line in lines]
         return asked.get(size, Estimate(size / today, size, *values) if size <= sizes[-1] else None)
 
     rows: dict[str, Step] = {}  # sizes that read the same share a row
