@@ -18,7 +18,7 @@ _HEAD = 4096
 
 
 class NotTextError(DataError):
-    """A file is binary from its start."""
+    """A file shows from its start that it holds no text: it is binary, or lacks the field."""
 
 
 def check_encoding(encoding: str) -> None:

@@ -50,6 +50,8 @@ def read_sentences(
     def tokenize(block: Block) -> tuple[Tokens, Documents]:
         if isinstance(block.content, bytes):
             return tokenizer.of_text(block.content), block.begun
+        if isinstance(block.content, Tokens):
+            return block.content, block.begun
         return tokenizer.of_token_lists(block.content), block.begun
 
     ids_of = vocabulary.add if grow else vocabulary.ids

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,13 +14,15 @@ from enuf.base.files import PathName, display_name, find_files, format_suffix
 from enuf.base.work import report
 from enuf.data import decoding
 from enuf.data.decoding import NotTextError, read_lines, read_whole_units
-from enuf.data.tokenizer import DOCUMENT_BYTE, Tokenizer
+from enuf.data.tokenizer import DOCUMENT_BYTE, Tokenizer, Tokens
 
 Input = PathName | Iterable[str] | Iterable[Sequence[str]] | Iterable[os.PathLike[str]]
 """A file or folder; or an iterable of texts, of token lists or of paths."""
 
-FORMATS = ("text", "jsonl")
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl"}
+FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "xlsx", "conllu", "tagged", "columns")
+_FORMAT_OF_SUFFIX = {f".{name}": name for name in FORMATS} | {
+    ".txt": "text", ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet",
+}  # fmt: skip
 _ITEMS = "<input>"
 
 
@@ -36,7 +38,7 @@ class Reading:
     def __post_init__(self) -> None:
         decoding.check_encoding(self.encoding)
         if self.format is not None:
-            check_choice("the format of text", self.format, FORMATS)
+            check_choice("format", self.format, FORMATS)
 
 
 class Documents(NamedTuple):
@@ -54,9 +56,8 @@ class Documents(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Text in which DOCUMENT_BYTE ends each document, or else one token list a document."""
-
-    content: bytes | list[Sequence[str]]
+    content: bytes | list[Sequence[str]] | Tokens
+    """Text in which DOCUMENT_BYTE ends each document, one token list a document, or ids."""
     begun: Documents
 
 
@@ -91,10 +92,10 @@ def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -
             texts.append(block.content)
             begun.extend(block.begun)
             size += len(block.content)
-        if texts and (size >= decoding.CHUNK_BYTES // 2 or isinstance(block.content, list)):
+        if texts and (size >= decoding.CHUNK_BYTES // 2 or not isinstance(block.content, bytes)):
             yield Block(b"".join(texts), begun)
             texts, begun, size = [], no_documents(), 0
-        if isinstance(block.content, list):
+        if not isinstance(block.content, bytes):
             yield block
     if texts:
         yield Block(b"".join(texts), begun)
@@ -159,22 +160,22 @@ def _of_texts(texts: list[str], begun: Documents, reading: Reading) -> Block:
 
 
 def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator[Block]:
+    """A file, or a folder without its pictures and the tables that only describe its texts."""
     files, skipped = find_files(path), []
     for done, file in enumerate(files):
         suffix = format_suffix(file)
-        records = (reading.format or _FORMAT_OF_SUFFIX.get(suffix)) == "jsonl"
+        format = reading.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
+        read = {"text": _read_file, "jsonl": _read_records}.get(format, _read_table)
         try:
-            for block in (_read_records if records else _read_file)(file, reading):
+            for block in read(file, replace(reading, format=format)):
                 report("reading", done / len(files) if len(files) > 1 else None)
                 yield block
         except NotTextError:
-            if file == Path(path) or suffix in (".txt", *_FORMAT_OF_SUFFIX):
-                raise
             skipped.append(file)
+            if len(skipped) == len(files) or suffix in (".txt", ".jsonl", ".ndjson"):
+                raise
     if skipped:
-        notices.append(
-            f"{path}: skipped {len(skipped):,} files that are not text, such as {skipped[0]}"
-        )
+        notices.append(f"{path}: left out {len(skipped):,} with no text, such as {skipped[0]}")
 
 
 def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
@@ -185,6 +186,25 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
         yield Block(tokenizer.encode(text), begun)
         begun = no_documents()
     yield Block(DOCUMENT_BYTE, begun)
+
+
+def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
+    from enuf.data import table_text  # needs PyArrow
+
+    def begun(lines: list[int]) -> Documents:
+        return Documents([display_name(path)] * len(lines), lines, [None] * len(lines))
+
+    field = reading.field
+    try:
+        for table in table_text.read_parts(path, str(reading.format), field, reading.encoding):
+            if table.sentences is not None:
+                tokens, lines = table_text.tokens_of(table, field, reading.tokenizer.lower)
+                yield Block(tokens, begun(lines))
+                continue
+            for texts, lines in table_text.texts_of(table, field):
+                yield _of_texts(texts, begun(lines), reading)
+    except UsageError as error:
+        raise NotTextError(f"{error}; name the one that holds the text with --field") from None
 
 
 def _read_records(path: Path, reading: Reading) -> Iterator[Block]:
@@ -205,14 +225,17 @@ def _text_of(line: str, field: str, name: str, number: int) -> str:
     try:
         record = orjson.loads(line)
     except orjson.JSONDecodeError as error:
-        cause = f"not JSON ({error.msg}, at column {error.colno})"
+        cause = f"not a JSON record on one line ({error.msg}, at column {error.colno})"
     else:
+        fields = record if isinstance(record, dict) else {}
+        if field not in fields:
+            field = next((key for key in fields if key.strip().lower() == field.lower()), field)
         if not isinstance(record, dict):
             cause = "not a JSON object"
         elif field not in record:
-            cause = f"no field {field!r}; choose one of {', '.join(record)} with --field"
+            cause = f"no field {field!r}; choose one of {', '.join(record)[:200]} with --field"
         elif record[field] is None or isinstance(record[field], str):
             return record[field] or ""
         else:
             cause = f"the field {field!r} is not text"
-    raise DataError(f"{name}, line {number:,}: {cause}")
+    raise (NotTextError if number == 1 else DataError)(f"{name}, line {number:,}: {cause}")
