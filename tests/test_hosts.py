@@ -32,7 +32,9 @@ def folder(tmp_path_factory):
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys, enuf.cli as c; c.main(['--help']); print({'numpy', 'rich'} & {*sys.modules})"
+    code = (
+        "import sys, enuf.cli as c; c.main(['--help']); print({'numpy', 'rich'} & {*sys.modules})"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
 
 
@@ -45,7 +47,9 @@ def test_a_closed_pipe_ends_quietly(folder):
     with subprocess.Popen(command, cwd=folder, **PIPES) as process:
         process.stdout.readline()
         process.stdout.close()
-        said = [line for line in process.stderr if "compiling" not in line and "scoring" not in line]
+        said = [
+            line for line in process.stderr if "compiling" not in line and "scoring" not in line
+        ]
     assert (process.returncode, said) == (0, [])
 
 
@@ -95,9 +99,15 @@ def test_a_killed_save_leaves_the_old_model_or_the_new(folder, tmp_path):
 def test_workers_share_a_model(folder, pool):
     model, tasks = enuf.load(folder / "model.enuf"), [LINES[i::4] for i in range(4)]
     wanted = [model.score(lines) for lines in tasks]
-    workers = ThreadPoolExecutor(4) if pool == "threads" else ProcessPoolExecutor(2, multiprocessing.get_context(pool))
+    workers = (
+        ThreadPoolExecutor(4)
+        if pool == "threads"
+        else ProcessPoolExecutor(2, multiprocessing.get_context(pool))
+    )
     with workers:
-        assert [workers.submit(methodcaller("score", lines), model).result() for lines in tasks] == wanted
+        assert [
+            workers.submit(methodcaller("score", lines), model).result() for lines in tasks
+        ] == wanted
         assert list(workers.map(model.log10, LINES[:50])) == list(map(model.log10, LINES[:50]))
 
 
@@ -114,7 +124,9 @@ def test_several_first_runs_at_once_compile_and_agree(folder, tmp_path):
 def test_it_runs_with_nowhere_to_keep_compiled_code(folder, tmp_path):
     # Files in place of folders stop even root from writing there.
     package = tmp_path / "site" / "enuf"
-    shutil.copytree(Path(enuf.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        Path(enuf.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__")
+    )
     for marker in package.rglob("__init__.py"):
         (marker.parent / "__pycache__").touch()
     (tmp_path / "home").touch()

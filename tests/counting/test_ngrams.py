@@ -21,7 +21,9 @@ def spell(levels, vocabulary):
     grams = [[()]]
     for level in levels:
         bins = np.repeat(np.arange(level.bins), np.diff(level.start))
-        grams.append([(*grams[-1][b], vocabulary[int(v)]) for b, v in zip(bins, level.value, strict=True)])
+        grams.append(
+            [(*grams[-1][b], vocabulary[int(v)]) for b, v in zip(bins, level.value, strict=True)]
+        )
     return grams[1:]
 
 
@@ -83,5 +85,7 @@ def test_austen_as_one_stream(shared):
     assert (len(corpus.tokens) - 2, len(corpus.vocabulary) - 3) == (617_091, 14_585)
     # The two marks around the stream add two n-grams, each seen once.
     assert bigrams.entries == pytest.approx(199_253, abs=2)
-    assert spectrum(bigrams.count, 5)[1:] == pytest.approx([138_740, 25_415, 10_531, 5_997, 3_565], abs=2)
+    assert spectrum(bigrams.count, 5)[1:] == pytest.approx(
+        [138_740, 25_415, 10_531, 5_997, 3_565], abs=2
+    )
     assert spectrum(trigrams.count, 3)[1:] == pytest.approx([404_213, 32_514, 10_056], abs=2)

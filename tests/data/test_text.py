@@ -154,7 +154,8 @@ def test_sentences_are_found_across_lines():
     text = 'Mr. J. Smith came,\ne.g. at 3.5. "Why?" he said. "Go!" She went\n\nTitle\n\n好。走'
     found = [" ".join(words) for words in spelt(read([text], sentences="split"))]
     assert found == [
-        "Mr. J. Smith came, e.g. at 3.5.", '"Why?" he said.', '"Go!"', "She went", "Title", "好。", "走",
+        "Mr. J. Smith came, e.g. at 3.5.", '"Why?" he said.', '"Go!"', "She went", "Title",
+        "好。", "走",
     ]  # fmt: skip
 
 
@@ -212,7 +213,12 @@ def test_jsonl_records_are_documents(file):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("{", "not a JSON"), ("[1]", "not a JSON object"), ('{"body": ""}', "body"), ('{"text": 1}', "not text")],
+    [
+        ("{", "not a JSON"),
+        ("[1]", "not a JSON object"),
+        ('{"body": ""}', "body"),
+        ('{"text": 1}', "not text"),
+    ],
 )
 def test_a_bad_record_is_named(file, line, cause):
     with pytest.raises(DataError, match=rf"a\.jsonl, line 2: .*{cause}"):
@@ -234,7 +240,13 @@ def test_annotated_corpora_give_words_or_tags(file):
     assert spelt(read(tagged, format="tagged", lower=True)) == WANTED
     assert spelt(read(tagged, format="tagged", field="tag"))[1] == ["P", "D", "N"]
     row = "{}\t{}" + "\t_" * 8 + "\n"
-    text = "# newdoc\n" + row.format(1, "New York") + row.format(2, "b") + "\n# newdoc\n" + row.format(1, "c")
+    text = (
+        "# newdoc\n"
+        + row.format(1, "New York")
+        + row.format(2, "b")
+        + "\n# newdoc\n"
+        + row.format(1, "c")
+    )
     corpus = read(file(text, "a.conllu"))
     assert spelt(corpus) == [["New York", "b"], ["c"]]
     assert corpus.documents.tolist() == [0, 4, 7]
@@ -242,12 +254,32 @@ def test_annotated_corpora_give_words_or_tags(file):
 
 def test_iterables(file):
     path = file(CLEAN)
-    for given_ in ([CLEAN], iter(CLEAN.splitlines()), WANTED, [path], [str(path)], io.StringIO(CLEAN)):
+    for given_ in (
+        [CLEAN],
+        iter(CLEAN.splitlines()),
+        WANTED,
+        [path],
+        [str(path)],
+        io.StringIO(CLEAN),
+    ):
         assert spelt(read(given_)) == WANTED
     assert spelt(read([["a b", "", "\n"], [7, np.int64(7)]])) == [["a b", "\n"], ["7", "7"]]
 
 
-@pytest.mark.parametrize("given_", [[1], ["a", ["b"]], [["b"], "a"], [None], [b"a"], [[None]], [[["a"]]], ["\ud800"], [["\ud800"]]])
+@pytest.mark.parametrize(
+    "given_",
+    [
+        [1],
+        ["a", ["b"]],
+        [["b"], "a"],
+        [None],
+        [b"a"],
+        [[None]],
+        [[["a"]]],
+        ["\ud800"],
+        [["\ud800"]],
+    ],
+)
 def test_items_that_are_not_text_are_refused(given_):
     with pytest.raises(DataError):
         read(given_)
@@ -282,7 +314,10 @@ def test_rare_words_become_unknown():
     assert spelt(corpus.without_rare_words(max_vocab=1)) == [[*"aaa", *["<unk>"] * 3]]
 
 
-@given(st.lists(st.lists(st.integers(1, 40), min_size=1, max_size=4), min_size=1, max_size=4), st.integers(1, 20))
+@given(
+    st.lists(st.lists(st.integers(1, 40), min_size=1, max_size=4), min_size=1, max_size=4),
+    st.integers(1, 20),
+)
 def test_cutting_keeps_every_word_in_order(documents, most):
     corpus = read(["\n".join(" ".join(map(str, range(n))) for n in d) for d in documents])
     cut = corpus.cut(most)

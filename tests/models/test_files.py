@@ -67,7 +67,9 @@ def test_wrong_arrays_with_right_checksums_are_refused_or_harmless(saved, data):
     arrays = {name: array.copy() for name, array in container.arrays.items()}
     name = data.draw(st.sampled_from(["orders", "start", "value", "word_ends", "words"]))
     array = arrays[name]
-    array[data.draw(st.integers(0, len(array) - 1))] = data.draw(st.integers(0, 255) | st.just(np.iinfo(array.dtype).max))
+    array[data.draw(st.integers(0, len(array) - 1))] = data.draw(
+        st.integers(0, 255) | st.just(np.iinfo(array.dtype).max)
+    )
     arrays[name] = array[: len(array) - data.draw(st.sampled_from([0, 0, 0, 1]))]
     write_container(path, container.kind, container.facts, arrays)
     try:
@@ -86,7 +88,11 @@ def test_a_newer_format_asks_for_an_upgrade(saved, tmp_path):
         enuf.load(tmp_path / "newer.enuf")
 
 
-@given(st.lists(st.lists(st.sampled_from([*"a<> \t\n\0", "<U+0020>", "U+003C>"]), min_size=1).map("".join)))
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*"a<> \t\n\0", "<U+0020>", "U+003C>"]), min_size=1).map("".join)
+    )
+)
 def test_white_space_in_words_is_written_reversibly(words):
     vocabulary = Vocabulary.of(words)
     written = list(Vocabulary(escaped(vocabulary.spans)))

@@ -54,12 +54,17 @@ def test_austen(shared, order, prune, ngrams, discounts, perplexity, known):
     score = model.score(shared / "austen/ja-pers-clean.txt")
     assert (model.sizes[-1], score.tokens, score.oov) == (ngrams, 91_016, 2_762)
     assert model.training["parameters"][-1]["discounts"] == pytest.approx(discounts, rel=1e-5)
-    assert (score.perplexity, score.perplexity_known) == pytest.approx((perplexity, known), rel=1e-6)
+    assert (score.perplexity, score.perplexity_known) == pytest.approx(
+        (perplexity, known), rel=1e-6
+    )
 
 
 @pytest.mark.parametrize(
     ("order", "ngrams", "discounts", "perplexity"),
-    [(3, 586_558, [0.84696, 1.22512, 1.38578], 148.2815), (5, 737_952, [0.959671, 1.3879, 1.24171], 141.1862)],
+    [
+        (3, 586_558, [0.84696, 1.22512, 1.38578], 148.2815),
+        (5, 737_952, [0.959671, 1.3879, 1.24171], 141.1862),
+    ],
 )
 def test_penn_treebank(shared, order, ngrams, discounts, perplexity):
     training = gzip.decompress((shared / "lm/ptb/ptb.train.txt.gz").read_bytes()).decode()
@@ -130,7 +135,9 @@ def test_rows_name_their_source_and_add_up(model, tmp_path, monkeypatch):
     text, records = tmp_path / "a.txt", tmp_path / "b.jsonl"
     text.write_text("\nw1 w2\n\nw1 new w1\n")
     records.write_text('{"text": ""}\n\n{"text": "w1\\nw2"}\n')
-    tokens, sentences, documents = (model.score(text, records, per=per) for per in ("token", "sentence", "document"))
+    tokens, sentences, documents = (
+        model.score(text, records, per=per) for per in ("token", "sentence", "document")
+    )
     assert sentences.rows["line"].tolist() == [2, 4, 3, 3]
     assert sentences.rows["source"].tolist() == [str(text)] * 2 + [str(records)] * 2
     assert documents.rows["tokens"].tolist() == [7, 0, 4]

@@ -30,9 +30,19 @@ def test_kenlm_reads_our_arpa_and_agrees_on_every_token(peer, austen, tmp_path, 
 
 
 def test_lmplz_trains_the_same_model(peer, need, austen, tmp_path):
-    command = [need(shutil.which("lmplz"), "lmplz"), "-o", "4", "-S", "200M", "--vocab_pad", "50000"]
+    command = [
+        need(shutil.which("lmplz"), "lmplz"),
+        "-o",
+        "4",
+        "-S",
+        "200M",
+        "--vocab_pad",
+        "50000",
+    ]
     with (tmp_path / "model.arpa").open("w") as arpa:
-        subprocess.run(command, input="\n".join(austen[0]) + "\n", stdout=arpa, text=True, check=True)
+        subprocess.run(
+            command, input="\n".join(austen[0]) + "\n", stdout=arpa, text=True, check=True
+        )
     log10 = kenlm_rows(peer("kenlm").Model(str(tmp_path / "model.arpa")), austen[1])[0]
     ours = enuf.train(austen[0], order=4, vocab_size=50_000).score(austen[1], per="token")
     np.testing.assert_allclose(ours.rows["log10"], log10, atol=1e-5)

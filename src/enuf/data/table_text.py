@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, offsets_of
+from enuf.base.arrays import MISSING, Integers, offsets_of
 from enuf.base.errors import DataError, import_extra
 from enuf.data.arrow import pa
 from enuf.data.spans import Spans
@@ -25,7 +25,9 @@ def read_parts(path: Path, format: str, field: str, encoding: str) -> Iterator[T
         return
     try:
         file = import_extra("pyarrow.parquet", "tables").ParquetFile(path)
-        name = Table(dict.fromkeys(file.schema_arrow.names), np.arange(0), {0: str(path)}).find(field)
+        name = Table(dict.fromkeys(file.schema_arrow.names), np.arange(0), {0: str(path)}).find(
+            field
+        )
         first = 1
         for batch in file.iter_batches(_ROWS, columns=[name]):
             rows = np.arange(first, first + len(batch))
@@ -50,9 +52,13 @@ def tokens_of(table: Table, field: str, lower: bool) -> tuple[Tokens, list[int]]
     column = table.column(field)
     words = Spans.of((w.lower() if lower else w).encode() for w in column.values.to_pylist())
     # As many line ends as the file has go before each sentence, so that scores name its line.
-    line_ends = np.diff(table.lines[table.sentences].astype(np.int64), prepend=1)
-    places = np.concatenate([table.documents[1:], np.repeat(table.sentences, line_ends), [table.rows]])
-    breaks = np.repeat([DOCUMENT_END, LINE_END, DOCUMENT_END], [len(table.documents) - 1, line_ends.sum(), 1])
+    line_ends: Integers = np.diff(table.lines[table.sentences].astype(np.int64), prepend=1)
+    places = np.concatenate(
+        [table.documents[1:], np.repeat(table.sentences, line_ends), [table.rows]]
+    )
+    breaks = np.repeat(
+        [DOCUMENT_END, LINE_END, DOCUMENT_END], [len(table.documents) - 1, line_ends.sum(), 1]
+    )
     filled = column.ids != MISSING
     ids = np.insert(column.ids[filled] + BREAKS, offsets_of(filled)[places], breaks)
     lines = table.lines[table.documents].tolist() if len(table.documents) > 1 else [0]
