@@ -14,6 +14,13 @@ settings.register_profile(
 settings.load_profile("enuf")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared" in item.fixturenames:
+            item.add_marker("corpora")
+
+
 @pytest.fixture(scope="session")
 def need():
     """need(found, what) skips a test whose data or peer is missing. In CI it fails instead."""

@@ -59,7 +59,7 @@ def test_an_interrupt_leaves_nothing_behind(tmp_path, number):
     with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, **PIPES) as process:
         process.stdin.write("a b c\n" * 1_000_000)  # returns once the command is reading
         process.send_signal(number)
-        assert process.wait() == 130
+        assert process.wait(60) == 130
         assert process.stderr.read().endswith("enuf: interrupted\n")
     assert not list(tmp_path.iterdir())
 

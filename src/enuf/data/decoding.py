@@ -36,7 +36,8 @@ def read_text(path: PathName, encoding: str = "utf-8") -> Iterator[str]:
     line, first = 1, True
     with open_input(path) as file:
         while True:
-            chunk = file.read(CHUNK_BYTES)
+            # One system call at a time, so that Ctrl-C gets through while a pipe is silent.
+            chunk = file.read1(CHUNK_BYTES)  # type: ignore[attr-defined]
             try:
                 text = decoder.decode(chunk, final=not chunk)
             except UnicodeError as error:
@@ -46,7 +47,7 @@ def read_text(path: PathName, encoding: str = "utf-8") -> Iterator[str]:
                 raise (NotTextError if binary else DataError)(
                     f"{place}: not {encoding} text; name its encoding with --encoding"
                 ) from None
-            if first:
+            if first and text:
                 text, first = text.removeprefix("\ufeff"), False
                 _check_not_binary(name, text[:_HEAD], encoding)
             yield text

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, Integers, offsets_of
+from enuf.base.arrays import MISSING, offsets_of
 from enuf.base.errors import DataError, import_extra
 from enuf.data.arrow import pa
 from enuf.data.spans import Spans
@@ -52,7 +52,7 @@ def tokens_of(table: Table, field: str, lower: bool) -> tuple[Tokens, list[int]]
     column = table.column(field)
     words = Spans.of((w.lower() if lower else w).encode() for w in column.values.to_pylist())
     # As many line ends as the file has go before each sentence, so that scores name its line.
-    line_ends: Integers = np.diff(table.lines[table.sentences].astype(np.int64), prepend=1)
+    line_ends = np.diff(table.lines[table.sentences], prepend=1).astype(int)
     places = np.concatenate(
         [table.documents[1:], np.repeat(table.sentences, line_ends), [table.rows]]
     )

@@ -34,7 +34,9 @@ _SPACES = bytes.maketrans(b"\t\r\v\f\0", b"     ")
 
 _CLOSERS = "\"'”’»)\\]"
 _TITLES = "Mr Mrs Ms Messrs Dr Prof St Sr Jr Mt No Gen Col Capt Lt Rev Hon Gov Sen Rep vs cf Fig"
-_NO_TITLE = "".join(rf"(?<!\b{title}\.)" for title in [*_TITLES.split(), "[A-HJ-Z]", r"\w\.\w"])
+_NO_TITLE = "".join(
+    rf"(?<!\b{title}\.)" for title in [*_TITLES.split(), "[A-HJ-Z]", r"[A-Za-z]\.[A-Za-z]"]
+)
 _SENTENCE = re.compile(
     rf"([.!?…।؟。！？](?:(?<=[。！？])[。！？」』{_CLOSERS}]*+"
     rf"|{_NO_TITLE}[{_CLOSERS}]*+(?=\s++[\"'“‘«(\[]*+[^a-zß-ÿα-ωа-џ,;.])))"
@@ -111,12 +113,15 @@ class Tokenizer:
             ids = np.fromiter(map(number.__getitem__, ended), np.uint32)
         except TypeError:
             raise DataError("give strings, or lists of tokens that are strings") from None
-        words = []
-        for word in list(number)[2:]:
+        words = list(number)[2:]
+        for word in words:
             if not isinstance(word, str | int | np.integer):
                 raise DataError(f"a token must be a string or a whole number, not {word!r}")
-            words.append((str(word).lower() if self.lower else str(word)).encode())
-        return Tokens(ids[ids != GAP], Spans.of(words))
+        spelt = map(str.lower if self.lower else str, map(str, words))
+        try:
+            return Tokens(ids[ids != GAP], Spans.of(map(str.encode, spelt)))
+        except UnicodeEncodeError as error:
+            raise DataError(f"the token {error.object!r} holds a lone surrogate") from None
 
 
 @cache
