@@ -123,6 +123,7 @@ def test_the_ways_to_write_a_chain_agree():
         ("y", "only earlier labels"),
         ("y[1]", "only earlier labels"),
         ("w[-999..999],w[-998..998],w[-9..9]", "past the limit"),
+        pytest.param(["w" + ",w" * 300], "at most 256 columns", id="wide"),
         ([], "--bins"),
     ],
 )

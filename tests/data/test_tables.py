@@ -93,6 +93,7 @@ def test_every_container_gives_the_same_cells(read, tmp_path, monkeypatch):
 def test_quotes_hold_line_breaks_but_are_words_in_a_corpus(read):
     assert read('a,b\n"one,\n""two""",x\n').texts("a") == ['one,\n"two"']
     assert read('a\tb\n"\tP\nhi\tW\n"\tP\n', "t.tsv").texts("a") == ['"', "hi", '"']
+    assert read('a\tb\n"so\tx\n', "t.tsv").texts("a") == ['"so']
     assert read('a,b\n5" nail,x\n6" nail,y\n').texts("a") == ['5" nail', '6" nail']
 
 
@@ -136,6 +137,13 @@ def test_a_wrong_or_doubled_name_lists_the_real_ones(read):
         read("word,label\na,x\n", wanted=["lable"])
     with pytest.raises(UsageError, match="several columns are named 'a'"):
         read("a,a,a,b\n1,2,3,4\n").column("a")
+
+
+def test_the_header_is_not_taken_from_the_data(read):
+    assert read(",a\n0,x\n1,y\n").names == ["1", "a"]
+    assert read("Made,today\n\nword,label\na,x\nb,y\n", wanted=["label"]).rows == 2
+    with pytest.raises(UsageError, match="the columns are word, label"):
+        read("word,label\na,x\nb,y\n", wanted=["y"])
 
 
 def test_conllu_keeps_only_words(read):

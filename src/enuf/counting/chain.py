@@ -17,6 +17,7 @@ from typing import Any
 from enuf.base.errors import UsageError
 
 MOST_OFFSET = 1000
+MOST_INDICATORS = 256
 
 
 @dataclass(frozen=True, order=True)
@@ -139,6 +140,10 @@ def _parse_levels(
             raise UsageError(f"{text}: offsets must rise, within {MOST_OFFSET:,} rows either way")
         transforms = tuple(found["transforms"].split(":")[1:])
         levels[-1][-1].append(Indicator(find(found["column"]), first, last, transforms))
+        if len(levels[-1][-1]) > MOST_INDICATORS:
+            raise UsageError(
+                f"bins can cross at most {MOST_INDICATORS} columns: choose with --bins"
+            )
         place, end = found.end(), found["end"]
         if end == "+":
             levels[-1].append([])

@@ -112,7 +112,7 @@ def _parse_quickly(data: Any, delimiter: str, quoted: bool, above: int, width: i
         arrow_csv.ReadOptions(column_names=names, skip_rows_after_names=above, use_threads=False),
         arrow_csv.ParseOptions(
             delimiter=delimiter,
-            quote_char=quoted and '"',
+            quote_char='"' if quoted else False,
             newlines_in_values=quoted,
             ignore_empty_lines=False,
         ),
@@ -133,8 +133,17 @@ def _find_header(head: Sequence[Row], wanted: Sequence[str], names: Row | None) 
     if names is not None:
         return 0, names or [""] * max(map(len, head), default=0)
     usual = float(np.median([count for count in filled if count] or [0]))
-    full = [place for place, count in enumerate(filled) if count > usual / 2]
-    named = [place for place in full if has_names(_filled(head[place]), wanted)]
+    full = [
+        place
+        for place, (row, count) in enumerate(zip(head, filled, strict=True))
+        if count > usual / 2 or 0 < count == len(row) - 1 == len(_filled(row[1:]))  # an index
+    ]
+    # A misspelt name may well be in the data, so look past a whole row only across a gap.
+    whole = next((place for place in full if filled[place] >= usual), 0)
+    possible = [
+        at for at in full if at <= whole or (not filled[at - 1] and all(filled[at : at + 3]))
+    ]
+    named = [place for place in possible if has_names(_filled(head[place]), wanted)]
     return next(((place + 1, head[place]) for place in named + full), (0, []))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Floats, Integers, offsets_of
 from enuf.base.kernel import inline, kernel
+from enuf.counting.bisection import bisect
 from enuf.counting.counts import Counts
 from enuf.counting.labelled import History, Placed
 from enuf.estimators.estimator import Shares
@@ -160,11 +161,8 @@ def _find_bins(
         if symbol == MISSING and i >= back and rows[i - back] == row - back:
             symbol = history.symbols[step, decided[i - back]]
         key = bins[slot] * steps[step, 2] + symbol if min(symbol, bins[slot]) >= 0 else MISSING
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if history.keys[middle] < key else (low, middle)
-        found = low < steps[step, 4] and history.keys[low] == key
-        bins[slot] = low - steps[step, 3] if found else MISSING
+        found = bisect(history.keys, low, high, key)
+        bins[slot] = found - low if found != MISSING else MISSING
     for slot in range(len(bins)):
         if bins[slot] >= 0:
             bins[slot] += first_bin[slot]
@@ -184,6 +182,24 @@ def _pool(depth: int, evidence: Evidence, work: _Work) -> int:
                         work.scored[scored] = value
                         scored += 1
                     work.score[value] += evidence.seen[entry]
+    return scored
+
+
+@inline
+def _pool_tied(depth: int, tied: int, evidence: Evidence, work: _Work) -> int:
+    """`_pool` for the tied values only, as a coarse bin may hold a great many others."""
+    scored = 0
+    for place in range(tied):
+        value = work.tied[place]
+        for slot in range(work.first_slot[depth], work.first_slot[depth + 1]):
+            here = work.bins[slot]
+            if here >= 0:
+                entry = bisect(
+                    evidence.value, evidence.start[here], evidence.start[here + 1], value
+                )
+                work.score[value] += evidence.seen[entry] if entry != MISSING else 0
+        work.scored[scored] = value
+        scored += work.score[value] > 0
     return scored
 
 
@@ -227,7 +243,7 @@ def _choose_mode(
         if consulted <= 1 and not pooled:
             break
         consulted = 0 if pooled else consulted - 1
-        scored = _pool(consulted, evidence, work)
+        scored = _pool_tied(consulted, tied, evidence, work)
         tied = _keep_best(tied, work)
         _clear(scored, work)
     choices.depth[i] = consulted if tied == 1 and consulted else depth

@@ -5,6 +5,7 @@ import numpy as np
 from enuf.base.arrays import MISSING, Floats, Ids, Integers, frozen
 from enuf.base.kernel import inline, kernel
 from enuf.base.work import parallel_ranges
+from enuf.counting.bisection import bisect
 from enuf.data.vocabulary import BEGIN, UNKNOWN
 from enuf.models.trie import Trie
 
@@ -82,10 +83,4 @@ def _rank(
 def _successor(start: Integers, value: Ids, context: int, word: int) -> int:
     if context == MISSING:
         return MISSING
-    low, high = int(np.int64(start[context])), int(np.int64(start[context + 1]))
-    while low < high:
-        middle = (low + high) // 2
-        if value[middle] == word:
-            return middle
-        low, high = (middle + 1, high) if value[middle] < word else (low, middle)
-    return MISSING
+    return bisect(value, start[context], start[context + 1], word)
