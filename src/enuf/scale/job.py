@@ -1,8 +1,6 @@
 """One job on some input: whether it fits in memory, and if not, the life of its scratch folder."""
 
 import os
-import secrets
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -12,9 +10,7 @@ from typing import Any
 
 import numpy as np
 import orjson
-import xxhash
 
-from enuf import __version__
 from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
 from enuf.base.files import (
@@ -23,8 +19,6 @@ from enuf.base.files import (
     PathName,
     find_files,
     format_suffix,
-    open_store,
-    url_of,
 )
 from enuf.base.work import parallel_map, thread_count, working
 from enuf.counting.ngrams import MAX_TOKENS, NgramInstances, count_ngrams
@@ -35,6 +29,7 @@ from enuf.models.count_files import read_count_lines
 from enuf.models.model import read_words
 from enuf.models.training import Recipe
 from enuf.scale.memory import MB, Budget, spell
+from enuf.scale.resuming import identity, owning, scratch_for
 from enuf.scale.scratch import Scratch
 from enuf.scale.spool import ListedSpool, Spool, counting_bytes
 from enuf.scale.text import Text, common_words
@@ -90,11 +85,7 @@ class Job:
         self.text, self.recipe = Text(inputs, recipe.reading, fixed), recipe
         if recipe.classes is None:
             self.recipe = _Held(**vars(recipe), text=self.text)
-        parent = Path(tempfile.gettempdir())
-        if output is not None and (Path(output).is_file() or not Path(output).exists()):
-            parent = Path(output).resolve().parent  # the temporary folder is often itself memory
-        place = url_of(resources.scratch or "") or str(resources.scratch or parent)
-        self.scratch = Scratch.at(place, f".enuf-{self._identity(settings)}")
+        self.scratch, self._settings = scratch_for(output, resources.scratch), settings
 
     @property
     def budget(self) -> Budget:
@@ -116,7 +107,7 @@ class Job:
         """
         if obstacle and self.resources.scheduler is not None:
             raise UsageError(f"{obstacle}, so it cannot use a scheduler")
-        if self.resources.scheduler is not None or self.scratch.has("spooled"):
+        if self.resources.scheduler is not None or (not obstacle and self._was_begun()):
             return False
         if obstacle and self.resources.memory is None:
             weight /= 3  # only the worst text needs the whole estimate, so try
@@ -142,19 +133,18 @@ class Job:
     @contextmanager
     def spilled(self) -> Iterator[Spilled]:
         """Spool the input, or find it spooled. The scratch folder goes when the block ends."""
-        keep = self.resources.resumable
         try:
-            with working(self.budget.threads(thread_count())), hire(self.resources.scheduler) as w:
-                yield self._resumed(w) or self._spooled(w)
-            keep = False
+            with (
+                working(self.budget.threads(thread_count())),
+                owning(self.scratch, resumable=self.resources.resumable),
+                hire(self.resources.scheduler) as workers,
+            ):
+                yield self._resumed(workers) or self._spooled(workers)
         except BrokenPipeError:
             raise
         except OSError as error:
             cause = str(error.strerror or error).lower()
             raise DataError(f"{self.scratch.parent}: cannot use scratch files: {cause}") from None
-        finally:
-            if not (keep and self.scratch.has("spooled")):
-                self.scratch.remove()
 
     @cached_property
     def _files(self) -> list[Path]:
@@ -167,22 +157,22 @@ class Job:
             return None
         return sum(f.stat().st_size * (1 + 5 * (f.suffix in COMPRESSIONS)) for f in self._files)
 
-    def _identity(self, settings: object) -> str:
-        """The same for the same job on the same files. Other input cannot be known again."""
-        named = self.output is not None and all(
-            isinstance(i, str | os.PathLike) for i in self.inputs
-        )
-        if not named or None in (stamps := [_stamp(file) for file in self._files]):
-            return secrets.token_hex(8)
-        recipe = replace(self.recipe, vocab=None, classes=None)
-        job = __version__, Path(self.output or "").resolve(), recipe, self.listed, settings, stamps
-        words = self.text.vocabulary.spans.text[:-PADDING].tobytes()
-        return xxhash.xxh3_64_hexdigest(repr(job).encode(errors="replace") + words)
+    def _was_begun(self) -> bool:
+        return self.scratch.has("owner") or self.scratch.has("spooled")
+
+    @cached_property
+    def _identity(self) -> str:
+        named = all(isinstance(given, str | os.PathLike) for given in self.inputs)
+        words = self.text.fixed and self.text.fixed.spans.text[:-PADDING].tobytes()
+        settings = replace(self.recipe, vocab=None), words, self.listed, self._settings
+        return identity(self._files if named else [Path(STANDARD_STREAM)], settings)
 
     def _spooled(self, workers: Workers) -> Spilled:
-        scratch, recipe, text = self.scratch, self.recipe, self.text
-        scratch.remove()
-        scratch.create()
+        scratch, recipe, text, made_from = self.scratch, self.recipe, self.text, self._identity
+        scratch.discard("spooled")  # first, so that what is left is never resumed
+        scratch.discard(*{file.partition(".")[0] for file in scratch.files()} - {"owner"})
+        if self.resources.scheduler is not None:
+            workers.check(scratch)
         spool, read, seen = self._spool_lines() if self.listed else self._spool_text()
         vocabulary = read.scattered()[0] if text.fixed is None else text.fixed
         if len(seen):
@@ -194,7 +184,7 @@ class Job:
         spelling, _, ends = vocabulary.spans
         scratch.write("spelling", 0, spelling[:-PADDING])
         scratch.write("ends", 0, ends)
-        facts = orjson.dumps([asdict(spool), text.notices])
+        facts = orjson.dumps([made_from, asdict(spool), text.notices])
         scratch.write("spooled", 0, np.frombuffer(facts, np.uint8))
         return Spilled(workers, scratch, spool, vocabulary, (*self.notices, *text.notices))
 
@@ -232,7 +222,9 @@ class Job:
         scratch = self.scratch
         if not scratch.has("spooled") or not all(parallel_map(scratch.is_sound, scratch.files())):
             return None
-        facts, notices = orjson.loads(scratch.read("spooled", 0, np.uint8).data)
+        made_from, facts, notices = orjson.loads(scratch.read("spooled", 0, np.uint8).data)
+        if made_from != self._identity:
+            return None
         spool = (ListedSpool if self.listed else Spool)(**facts)
         if spool.room > 1.1 * self.room(workers, spool):
             return None  # it was cut for more memory than there is now
@@ -279,13 +271,3 @@ class _Held(Recipe):
     def read(self, inputs: Sequence[Input]) -> NgramInstances:
         corpus = self.text.corpus().without_rare_words(self.min_count, self.max_vocab)
         return NgramInstances(corpus, self.order, self.vocab_size)
-
-
-def _stamp(file: Path) -> object:
-    """What changes when the file does. None for a stream."""
-    if url := url_of(file):
-        store, inside = open_store(url)
-        return store.ukey(inside) if store.isfile(inside) else None
-    if str(file) == STANDARD_STREAM or not file.is_file():
-        return None
-    return str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns

@@ -13,7 +13,7 @@ MB = 1 << 20
 LEAST_BUDGET = MB
 
 _UNITS = "KMGT"
-_SIZE = re.compile(rf"\s*(\d+\.?\d*|\.\d+)\s*(?:([{_UNITS}])I?)?B?\s*")
+_SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d*)?|\.\d+)\s*(?:([KMGT])I?)?B?\s*")
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _SHARE_OF_AVAILABLE = 0.8
 _FOR_CODE = 64 * MB  # kernels that are yet to be loaded

@@ -85,8 +85,10 @@ class Scratch:
         return [name for name in os.listdir(self.folder) if not name.endswith(_UNFINISHED)]  # noqa: PTH208
 
     def create(self) -> None:
-        Path(self.parent).mkdir(parents=True, exist_ok=True)
-        Path(self.folder).mkdir(mode=0o700)
+        folder = Path(self.folder)
+        if folder.exists() and hasattr(os, "getuid") and folder.lstat().st_uid != os.getuid():
+            raise DataError(f"{folder}: this scratch folder belongs to another user")
+        folder.mkdir(0o700, parents=True, exist_ok=True)
 
     def remove(self) -> None:
         for _ in range(3):  # a worker's last task may add a file meanwhile

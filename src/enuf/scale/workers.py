@@ -33,6 +33,14 @@ class Workers:
         """The bytes that a task may use."""
         return spare // self.slots if self.limit is None else int(min(self.limit, spare))
 
+    def check(self, scratch: Scratch) -> None:
+        """Refuse at once a scratch folder that only this machine has."""
+        if not self.executor.submit(scratch.has, "owner").result():
+            raise DataError(
+                f"{scratch.parent}: the workers cannot see this folder; "
+                "give --scratch a shared one, or a URL"
+            )
+
     def run(
         self, scratch: Scratch, stage: str, task: Task, arguments: Iterable[tuple[Any, ...]]
     ) -> list[Array]:
