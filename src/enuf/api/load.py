@@ -1,8 +1,9 @@
 """`enuf.load`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName, format_suffix
@@ -13,6 +14,8 @@ from enuf.models.text_model import TextModel
 
 if TYPE_CHECKING:
     from enuf.models.classifier import Classifier
+
+Text = TypeVar("Text", bound=TextModel)
 
 _KENLM_BINARY = b"mmap lm "
 
@@ -45,21 +48,31 @@ def load(
             return Model.of_container(container)
 
 
-def text_model(given: TextModel | PathName) -> TextModel:
+def text_model(given: TextModel | PathName, encoding: str = "utf-8") -> TextModel:
     """This model, or the one in this file, for a job that needs a model of text."""
     named = isinstance(given, str | os.PathLike)
-    model = load(given) if isinstance(given, str | os.PathLike) else given
+    model = load(given, encoding=encoding) if isinstance(given, str | os.PathLike) else given
     if not isinstance(model, TextModel):
         raise UsageError(f"{given if named else type(given).__name__}: not a model of text")
     return model
 
 
-def backoff_model(given: TextModel | PathName) -> Model:
+def backoff_model(given: TextModel | PathName, encoding: str = "utf-8") -> Model:
     """The same, for a job that needs a back-off model of words."""
-    model = text_model(given)
+    from enuf.models.mixture import Mixture
+
+    model = text_model(given, encoding)
+    if isinstance(model, Mixture):
+        return model.merged()
     if not isinstance(model, Model):
         raise UsageError(f"{given}: this needs a back-off model whose histories are words")
     return model
+
+
+def retokenized(model: Text, tokenize: Any, lower: bool | None, sentences: str | None) -> Text:
+    """The model, reading text with these options where they are not None."""
+    tokenizer = model.tokenizer.but(tokenize, lower, sentences)
+    return model if tokenizer == model.tokenizer else replace(model, tokenizer=tokenizer)  # type: ignore[type-var]
 
 
 def _head(path: PathName) -> bytes:

@@ -16,6 +16,7 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 @click.option(
     "--start/--no-start", default=True, help="Whether the context is the start of its sentence."
 )
+@options.tokenizing
 @_labelled.columns
 @click.option("--format", help="The table's format.  [default: from the extension]")
 @click.option("--encoding", default="utf-8", help="The table's encoding.")
@@ -24,10 +25,10 @@ def command(model: Path, context: str, as_json: bool, **settings: Any) -> None:
     """Show the likeliest words after a context, or a label for each row of a table."""
     import numpy as np
 
-    from enuf.api.load import load
+    from enuf.api.load import load, retokenized
     from enuf.data.spans import Spans
     from enuf.models.text_model import TextModel
-    from enuf.report.rows import tsv_rows
+    from enuf.report.rows import tsv_rows, write_text
 
     with showing_progress():
         loaded = load(model)
@@ -38,6 +39,7 @@ def command(model: Path, context: str, as_json: bool, **settings: Any) -> None:
         return
     _labelled.for_text(settings)
     with showing_progress():
+        loaded = retokenized(loaded, settings["tokenize"], settings["lower"], settings["sentences"])
         predictions = loaded.predict(context, top=settings["top"], start=settings["start"])
     print_notices(loaded.notices)
     if as_json:
@@ -45,4 +47,4 @@ def command(model: Path, context: str, as_json: bool, **settings: Any) -> None:
         return
     values = Spans.of(value.encode() for value, _ in predictions)
     shares = np.array([probability for _, probability in predictions], np.float32)
-    sys.stdout.buffer.write(tsv_rows({"value": values, "probability": shares}).data)
+    write_text(sys.stdout.buffer, [tsv_rows({"value": values, "probability": shares}).data])

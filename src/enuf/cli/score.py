@@ -34,6 +34,7 @@ def command(
     from enuf.base.files import find_files
     from enuf.data.pool import holds_records
     from enuf.models.text_model import TextModel
+    from enuf.report.rows import write_text
     from enuf.report.scores import describe_score, score_lines, scored_records
 
     with showing_progress(threads):
@@ -50,9 +51,9 @@ def command(
         scoring = loaded.scoring(*inputs, per=per, **settings)
         files = (file for given in inputs for file in find_files(given))
         if per == "document" and all(holds_records(file, settings["format"]) for file in files):
-            sys.stdout.buffer.writelines(scored_records(scoring, prefix, notices))
+            write_text(sys.stdout.buffer, scored_records(scoring, prefix, notices))
         else:
-            sys.stdout.buffer.writelines(score_lines(scoring, as_json))
+            write_text(sys.stdout.buffer, score_lines(scoring, as_json))
         score = scoring.total()
         result = {k: v for k, v in asdict(score).items() if k not in ("rows", "notices")}
         text = describe_score(score)

@@ -1,20 +1,24 @@
-"""Text to tokens: the three tokenizers, lower case, and where sentences end."""
+"""Text to tokens: our three tokenizers and those from outside, lower case, and where sentences end."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, count, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import xxhash
 
-from enuf.base.arrays import Bytes, Ids, Integers
-from enuf.base.errors import DataError, check_choice
+from enuf.base.arrays import Bytes, Ids, Integers, offsets_of
+from enuf.base.errors import DataError, UsageError, check_choice
 from enuf.base.kernel import inline, kernel
 from enuf.data.spans import PADDING, Spans, padded
+from enuf.data.subwords import SUBWORD_KINDS, Subwords, define, subwords
 from enuf.data.vocabulary import Vocabulary
 
 TOKENIZERS = ("whitespace", "words", "chars")
@@ -26,6 +30,8 @@ LINE_END, SENTENCE_END, DOCUMENT_END, GAP = range(4)
 SENTENCE_BYTE, DOCUMENT_BYTE = b"\xfe", b"\xff"
 _BREAKS = (b"\n", SENTENCE_BYTE, DOCUMENT_BYTE, b" ")
 BREAKS = len(_BREAKS)
+ABSENT = "#"
+"""Starts a definition that is only the checksum of the real one."""
 
 # What a character does: it parts tokens, joins its like in a token, or is a token alone.
 _UNCLASSIFIED, _SPACE, _LETTER, _ALONE, _APOSTROPHE = range(5)
@@ -41,6 +47,7 @@ _SENTENCE = re.compile(
     rf"([.!?…।؟。！？](?:(?<=[。！？])[。！？」』{_CLOSERS}]*+"
     rf"|{_NO_TITLE}[{_CLOSERS}]*+(?=\s++[\"'“‘«(\[]*+[^a-zß-ÿα-ωа-џ,;.])))"
 )
+_BREAK = re.compile(rb"(\n|\xfe[ \t]*|\xff)")
 _LAST_SPACE = re.compile(rf"(?s).*[{WHITE_SPACE}]")
 _LAST_SAFE_SPACE = re.compile(rf"(?s).*(?:[^\s.!?…।؟{_CLOSERS}](?=[{WHITE_SPACE}])|。(?=\w))")
 
@@ -59,26 +66,70 @@ class Tokenizer:
     tokenize: str = "whitespace"
     lower: bool = False
     sentences: str = "lines"
+    definition: str = field(default="", repr=False)
+    """The whole of a SentencePiece or Hugging Face tokenizer."""
 
     def __post_init__(self) -> None:
-        check_choice("tokenize", self.tokenize, TOKENIZERS)
+        check_choice("tokenize", self.tokenize, SUBWORD_KINDS if self.definition else TOKENIZERS)
         check_choice("sentences", self.sentences, SENTENCE_MODES)
 
     def but(
-        self, tokenize: str | None = None, lower: bool | None = None, sentences: str | None = None
+        self, tokenize: Any = None, lower: bool | None = None, sentences: str | None = None
     ) -> "Tokenizer":
-        """This tokenizer with the options that are not None."""
-        return Tokenizer(
-            self.tokenize if tokenize is None else tokenize,
+        """This tokenizer with the options that are not None.
+
+        `tokenize` is a name, or a SentencePiece or Hugging Face tokenizer or its file.
+        """
+        if tokenize is None:
+            kind, definition = self.tokenize, self.definition
+        elif isinstance(tokenize, str) and (tokenize in TOKENIZERS or _is_a_name(tokenize)):
+            kind, definition = tokenize, ""
+        else:
+            kind, definition = define(tokenize)
+        changed = Tokenizer(
+            kind,
             self.lower if lower is None else bool(lower),
             self.sentences if sentences is None else sentences,
+            definition,
         )
+        if definition and self.definition and changed.checksum != self.checksum:
+            raise UsageError("the model was trained with another tokenizer than this one")
+        return changed
+
+    @property
+    def checksum(self) -> str:
+        if self.definition.startswith(ABSENT):
+            return self.definition.removeprefix(ABSENT)
+        return xxhash.xxh3_64_hexdigest(self.definition.encode())
+
+    @property
+    def subwords(self) -> Subwords:
+        if self.definition.startswith(ABSENT):
+            raise UsageError(
+                f"ARPA cannot hold the model's {self.tokenize} tokenizer: name its file with "
+                "--tokenize, or give --tokenize whitespace for text that is already in pieces"
+            )
+        return subwords(self.tokenize, self.definition)
+
+    def join(self, opening: str, tokens: Sequence[str]) -> str:
+        """Text that starts with `opening` and goes on with these tokens."""
+        if self.definition:
+            ids = self.subwords.encode([opening.lower() if self.lower else opening])[0]
+            return self.subwords.decode(
+                [*ids, *(n for n in map(self.subwords.id, tokens) if n is not None)]
+            )
+        if self.tokenize == "chars":
+            return opening + "".join(tokens)
+        return " ".join([*opening.split(), *tokens])
 
     def safe_cut(self, text: str) -> int:
         """How much of this text can be tokenized without seeing what follows it."""
         if self.sentences != "split" and self.tokenize == "chars":
             return len(text)
-        found = (_LAST_SAFE_SPACE if self.sentences == "split" else _LAST_SPACE).match(text)
+        if self.sentences != "split" and self.definition and "\n" in text:
+            return text.rfind("\n") + 1
+        careful = self.sentences == "split" or self.definition
+        found = (_LAST_SAFE_SPACE if careful else _LAST_SPACE).match(text)
         return found.end() if found else 0
 
     def encode(self, text: str) -> bytes:
@@ -89,6 +140,8 @@ class Tokenizer:
         return SENTENCE_BYTE.join(map(b"".join, zip(pieces, chain(pieces, [b""]), strict=False)))
 
     def of_text(self, text: bytes) -> Tokens:
+        if self.definition:
+            return self._of_subwords(text)
         if self.tokenize == "chars":
             text = text.translate(_SPACES)
         buffer, kinds = padded(text), character_kinds(self.tokenize)
@@ -117,11 +170,38 @@ class Tokenizer:
         for word in words:
             if not isinstance(word, str | int | np.integer):
                 raise DataError(f"a token must be a string or a whole number, not {word!r}")
-        spelt = map(str.lower if self.lower else str, map(str, words))
+        spelt = map(self._spelling, words)
         try:
             return Tokens(ids[ids != GAP], Spans.of(map(str.encode, spelt)))
         except UnicodeEncodeError as error:
             raise DataError(f"the token {error.object!r} holds a lone surrogate") from None
+
+    def _spelling(self, token: Any) -> str:
+        if not self.definition:
+            return str(token).lower() if self.lower else str(token)
+        if isinstance(token, str):
+            return token
+        with suppress(IndexError, OverflowError, TypeError):
+            if piece := self.subwords.piece(int(token)):
+                return piece
+        raise DataError(f"the tokenizer has no piece number {token}")
+
+    def _of_subwords(self, text: bytes) -> Tokens:
+        parts = _BREAK.split(text)
+        lines = [line.decode() if line.strip() else "" for line in parts[::2]]
+        encoded = self.subwords.encode(list(map(str.lower, lines)) if self.lower else lines)
+        numbers = np.fromiter(chain.from_iterable(encoded), np.int64)
+        used = np.flatnonzero(np.bincount(numbers))
+        ends = offsets_of(np.fromiter(map(len, encoded), np.int64))[1:-1]
+        breaks = [_BREAKS.index(found[:1]) for found in parts[1::2]]
+        own_ids = np.zeros(used.max(initial=0) + 1, np.uint32)
+        own_ids[used] = BREAKS + np.arange(len(used))
+        pieces = map(str.encode, map(self.subwords.piece, used.tolist()))
+        return Tokens(np.insert(own_ids[numbers], ends, breaks), Spans.of(pieces))
+
+
+def _is_a_name(given: str) -> bool:
+    return "." not in given and not os.path.exists(given)  # noqa: PTH110
 
 
 @cache

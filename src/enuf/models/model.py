@@ -1,10 +1,11 @@
 """The n-gram model that users hold: it scores text, and saves itself."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,13 +14,16 @@ from enuf.base.errors import UsageError
 from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
 from enuf.base.work import Progress, working
 from enuf.data.spans import PADDING, Spans, padded
-from enuf.data.tokenizer import Tokenizer, character_kinds
+from enuf.data.tokenizer import ABSENT, Tokenizer, character_kinds
 from enuf.data.vocabulary import BEGIN, MARKS, UNKNOWN, Vocabulary
 from enuf.models.backoff import score_last, score_line, score_tokens
 from enuf.models.container import Container, Streamed, require, write_container
 from enuf.models.prediction import contexts_after, likeliest
-from enuf.models.text_model import TextModel as TextModel
+from enuf.models.text_model import TextModel
 from enuf.models.trie import Trie
+
+if TYPE_CHECKING:
+    from enuf.models.info import Info
 
 KIND = "ngram"
 
@@ -28,6 +32,7 @@ State = bytes
 
 _ID_BYTES = 4
 _LINE_PADDING = bytes(PADDING)
+_COMMENT = re.compile(r"# tokenizer: (sentencepiece|huggingface) (\w+) (lines|split|none)( lower)?")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,10 +56,7 @@ class Model(TextModel):
         return tuple(np.diff(self.trie.orders).tolist())
 
     def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
-        ids = np.asarray(tokens)
-        if ids.size and not 0 <= ids.min() <= ids.max() < len(self.vocabulary):
-            raise UsageError(f"ids must be from 0 to {len(self.vocabulary) - 1:,}")
-        return score_tokens(self.trie, np.ascontiguousarray(ids, np.uint32))
+        return score_tokens(self.trie, self.checked(tokens))
 
     def log10(self, sentence: str | Sequence[str]) -> float:
         if type(sentence) is str and self._line_arrays and "\n" not in sentence:
@@ -71,7 +73,8 @@ class Model(TextModel):
     def step(self, state: State, word: str) -> tuple[float, State]:
         """The log10 probability of one more word, or of "</s>", and the state after it."""
         ids = state + self._packed_ids.get(
-            word.lower() if self.tokenizer.lower else word, bytes(_ID_BYTES)
+            word.lower() if self.tokenizer.lower and not self.tokenizer.definition else word,
+            bytes(_ID_BYTES),
         )
         log10, matched = score_last(ids, *self._trie_arrays)
         if math.isnan(log10):
@@ -105,6 +108,24 @@ class Model(TextModel):
         """The word ids, from the likeliest unigram down."""
         return np.argsort(-self.trie.log10[: self.trie.words], kind="stable")
 
+    def generate(self, count: int = 1, **options: Any) -> list[str]:
+        """Sample sentences. The options are those of `enuf.generate`."""
+        from enuf.models.generation import sentences
+
+        return list(sentences(self, count, **options))
+
+    def prune(self, **options: Any) -> "Model":
+        """A smaller model. The options are `threshold` or `size`, `threads` and `progress`."""
+        from enuf.models.pruning import prune_model
+
+        return prune_model(self, **options)
+
+    def info(self, **work: Any) -> "Info":
+        """Sizes, how the model was made, and whether each context sums to 1."""
+        from enuf.models.info import inspect
+
+        return inspect(self, **work)
+
     def save(
         self, path: PathName, *, threads: int | None = None, progress: Progress | None = None
     ) -> None:
@@ -116,6 +137,7 @@ class Model(TextModel):
             from enuf.models.arpa_writer import write_arpa
 
             with open_output(path) as file:
+                file.write(arpa_comment(self.tokenizer))
                 write_arpa(file, self.trie, self.vocabulary)
 
     @classmethod
@@ -134,7 +156,10 @@ class Model(TextModel):
         from enuf.models.arpa_reader import read_arpa
 
         arpa = read_arpa(path, encoding)
-        return cls(arpa.trie, arpa.vocabulary, notices=arpa.notices)
+        tokenizer = Tokenizer()
+        if said := _COMMENT.match(arpa.preamble):
+            tokenizer = Tokenizer(said[1], bool(said[4]), said[3], ABSENT + said[2])
+        return cls(arpa.trie, arpa.vocabulary, tokenizer, notices=arpa.notices)
 
     def __repr__(self) -> str:
         words, ngrams = len(self.vocabulary), sum(self.sizes)
@@ -150,7 +175,10 @@ class Model(TextModel):
     @cached_property
     def _line_arrays(self) -> tuple[Array, ...]:
         """The arguments of `score_line`, or none if this tokenizer needs the full reader."""
-        if self.tokenizer.tokenize == "chars" or self.tokenizer.sentences == "split":
+        if (
+            self.tokenizer.tokenize not in ("whitespace", "words")
+            or self.tokenizer.sentences == "split"
+        ):
             return ()
         return character_kinds(self.tokenizer.tokenize), *self.vocabulary.arrays, *self._trie_arrays
 
@@ -166,6 +194,14 @@ def model_format(path: PathName) -> str:
     if suffix == ".arpa" or (suffix == ".enuf" and not str(path).lower().endswith(COMPRESSIONS)):
         return suffix
     raise UsageError(f"{path}: a model's name ends in .enuf, .arpa or .arpa.gz")
+
+
+def arpa_comment(tokenizer: Tokenizer) -> bytes:
+    """The line before an ARPA header that names an outside tokenizer, so that no other is used."""
+    if not tokenizer.definition:
+        return b""
+    how = f"{tokenizer.tokenize} {tokenizer.checksum} {tokenizer.sentences}"
+    return f"# tokenizer: {how}{' lower' * tokenizer.lower}\n".encode()
 
 
 def write_ngrams(

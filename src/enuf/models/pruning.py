@@ -6,14 +6,19 @@ mean something else. Here it is how often the model itself meets the context in 
 generates, which needs no counts and is right for any estimator.
 """
 
+from dataclasses import replace
+from numbers import Real
+
 import numpy as np
 
 from enuf.base.arrays import Array, Floats, Integers
+from enuf.base.errors import UsageError, check_whole
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
-from enuf.base.work import parallel_map, report
+from enuf.base.work import Progress, parallel_map, report, working
 from enuf.data.vocabulary import BEGIN, END
 from enuf.models.assembly import owners
+from enuf.models.model import Model
 from enuf.models.suffixes import (
     LN10,
     Layer,
@@ -25,16 +30,47 @@ from enuf.models.suffixes import (
 )
 from enuf.models.trie import Trie
 
+THRESHOLD = 1e-8
+
 _SETTLING_STEPS = 3
 _AHEAD = 24
 _TINY = 1e-30
 
 
-def prune_trie(trie: Trie, threshold: float | None, size: int | None) -> Trie:
+def check_target(threshold: float | None, size: int | None) -> None:
+    if threshold is not None and size is not None:
+        raise UsageError("give a threshold or a size, not both")
+    if size is not None:
+        check_whole("size", size, 1)
+    elif threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold < np.inf):
+        raise UsageError(f"threshold must be a number of at least 0, not {threshold!r}")
+
+
+def prune_model(
+    model: Model,
+    *,
+    threshold: float | None = None,
+    size: int | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Model:
     """Drop the n-grams that raise perplexity by less than this fraction, or all but `size`."""
+    check_target(threshold, size)
+    if size is None and threshold is None:
+        threshold = THRESHOLD
+    if size is not None and size < model.trie.words:
+        raise UsageError(f"size must be at least the {model.trie.words:,} unigrams, which all stay")
+    with working(threads, progress):
+        trie = _pruned(model.trie, threshold or 0, size)
+    target = {"threshold": threshold} if size is None else {"size": int(size)}
+    pruned = {**target, "ngrams_before": sum(model.sizes)}
+    return replace(model, trie=trie, training={**model.training, "entropy_pruning": pruned})
+
+
+def _pruned(trie: Trie, threshold: float, size: int | None) -> Trie:
     worth = _worth(trie)
     if size is None:
-        kept = worth >= np.log1p(threshold or 0)
+        kept = worth >= np.log1p(threshold)
     else:
         least = np.partition(worth, max(len(worth) - size, 0))[max(len(worth) - size, 0)]
         kept = worth > least

@@ -21,6 +21,7 @@ class TextModel:
 
     vocabulary: Vocabulary
     tokenizer: Tokenizer
+    notices: tuple[str, ...]
 
     @property
     def order(self) -> int:
@@ -29,6 +30,13 @@ class TextModel:
     def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
         """The log10 probability and matched order of each id, in sentences that start with <s>."""
         raise NotImplementedError
+
+    def checked(self, tokens: Ids) -> Ids:
+        """These ids as a kernel needs them."""
+        ids = np.asarray(tokens)
+        if ids.size and not 0 <= ids.min() <= ids.max() < len(self.vocabulary):
+            raise UsageError(f"ids must be from 0 to {len(self.vocabulary) - 1:,}")
+        return np.ascontiguousarray(ids, np.uint32)
 
     def score(
         self,
@@ -57,7 +65,7 @@ class TextModel:
         self,
         *inputs: Input,
         per: str | None = None,
-        tokenize: str | None = None,
+        tokenize: Any = None,
         lower: bool | None = None,
         sentences: str | None = None,
         **reading: Any,
@@ -96,6 +104,8 @@ class TextModel:
     def history(self, context: str | Sequence[str], *, start: bool = True) -> Ids:
         """The ids of the context's last sentence, as far back as the model looks."""
         tokens = self.ids(context)[:-1]
+        if self.tokenizer.tokenize == "chars" and len(tokens) > 1 and context[-1:] == " ":
+            tokens = np.append(tokens, self.vocabulary.ids([" "]))  # reading drops it
         tokens = tokens[np.flatnonzero(tokens == BEGIN)[-1] + (not start) :]
         return tokens[max(0, len(tokens) - self.order + 1) :]
 

@@ -1,7 +1,8 @@
 """Columns of scores to lines of TSV or JSON, with no loop in Python over the rows."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import BinaryIO
 
 import numpy as np
 import orjson
@@ -12,9 +13,17 @@ from enuf.data.spans import Spans
 from enuf.data.vocabulary import Vocabulary
 from enuf.models.scoring import Columns
 
+_CONTROL = re.compile(rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 _TSV_QUOTED = re.compile(rb'["\t\n\r]')
 # A spreadsheet would run a cell that starts like a formula. Bare punctuation is harmless.
 _FORMULA = re.compile(rb"[=+\-@].*[\w(]", re.DOTALL)
+
+
+def write_text(file: BinaryIO, pieces: Iterable[bytes | memoryview]) -> None:
+    """Write results. A terminal is shown the control characters in users' text, and obeys none."""
+    if file.isatty():
+        pieces = (_CONTROL.sub(lambda m: b"\\u%04x" % m[0][-1], bytes(piece)) for piece in pieces)
+    file.writelines(pieces)
 
 
 def tsv_header(columns: Columns) -> bytes:
