@@ -13,6 +13,7 @@ from enuf.models.model import KIND, Model
 from enuf.models.text_model import TextModel
 
 if TYPE_CHECKING:
+    from enuf.models.class_model import ClassModel
     from enuf.models.classifier import Classifier
 
 Text = TypeVar("Text", bound=TextModel)
@@ -26,7 +27,7 @@ def load(
     encoding: str = "utf-8",
     threads: int | None = None,
     progress: Progress | None = None,
-) -> "Model | Classifier":
+) -> "Model | ClassModel | Classifier":
     """Open an .enuf model, or an ARPA file of any name, plain or compressed.
 
     An .enuf file is checked and memory-mapped, so processes share its pages.
@@ -42,6 +43,11 @@ def load(
             from enuf.models.classifier import Classifier
 
             return Classifier.load(path, container)
+        if container.kind == "classes":
+            from enuf.models.class_model import ClassModel
+
+            with checking(path):
+                return ClassModel.of_container(container)
         if container.kind != KIND:
             raise DataError(f"{path}: holds {container.kind!r}, not a model that this enuf knows")
         with checking(path):

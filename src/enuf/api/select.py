@@ -22,10 +22,10 @@ from enuf.data.pool import Pool
 from enuf.data.sources import Input, Reading, describe
 from enuf.data.tokenizer import Tokenizer
 from enuf.estimators.registry import find_estimator
+from enuf.models.build import build_trie
 from enuf.models.model import Model
 from enuf.models.selection import Judge, Kept, below, best, sample_pool
 from enuf.models.text_model import TextModel
-from enuf.models.training import train_ngrams
 
 METHODS = ("difference", "perplexity")
 
@@ -128,7 +128,9 @@ def _is_model(given: object) -> bool:
 
 
 def _train(corpus: Corpus, order: int) -> Model:
-    return train_ngrams(lambda: NgramInstances(corpus, order), find_estimator("kneser-ney"))
+    counts = NgramInstances(corpus, order).count()
+    trie = build_trie(counts, find_estimator("kneser-ney"), consume=True).trie
+    return Model(trie, corpus.vocabulary, corpus.tokenizer, {"instances": len(corpus.tokens)})
 
 
 def _rival(model: TextModel, text: Input, **reading: Any) -> Model:

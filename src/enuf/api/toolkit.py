@@ -92,7 +92,7 @@ def mix(
 
     The result is the exact mixture. `output` and its `save` write one merged back-off model.
     """
-    if len(models) == 1 and isinstance(models[0], list | tuple):  # type: ignore[unreachable]
+    if len(models) == 1 and isinstance(models[0], list | tuple):
         models = tuple(models[0])
     if len(models) < 2:
         raise UsageError("give at least two models to mix")

@@ -7,6 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import orjson
+import xxhash
+
 from enuf.base.errors import DataError, UsageError, import_extra
 from enuf.base.files import open_input
 
@@ -41,10 +44,21 @@ def define(given: Any) -> tuple[str, str]:
         return SENTENCEPIECE, _as_text(inner.serialized_model_proto())
     if hasattr(inner, "to_str"):
         return HUGGING_FACE, inner.to_str()
+    if type(inner).__name__ == "CompiledTokenizer":  # it gives its JSON only to pickle
+        return HUGGING_FACE, inner.__reduce__()[1][0].decode()
     raise UsageError(
         f"tokenize takes a SentencePiece or Hugging Face tokenizer, not {type(given).__name__}; "
         "with any other, pass lists of tokens as the text"
     )
+
+
+def checksum(kind: str, definition: str) -> str:
+    """Tells tokenizers apart. For Hugging Face only the pieces count: its JSON has many forms."""
+    if kind != HUGGING_FACE:
+        return xxhash.xxh3_64_hexdigest(definition.encode())
+    subwords(kind, definition)
+    pieces = orjson.loads(definition)["model"]["vocab"]
+    return xxhash.xxh3_64_hexdigest(orjson.dumps(pieces, option=orjson.OPT_SORT_KEYS))
 
 
 @lru_cache(4)
@@ -69,8 +83,12 @@ def _sentencepiece(library: Any, definition: str) -> Subwords:
 
 def _hugging_face(library: Any, definition: str) -> Subwords:
     model = library.Tokenizer.from_str(definition)
-    model.no_truncation()
-    model.no_padding()
+    if hasattr(model, "compile"):  # from version 1
+        model.truncation = model.padding = None
+        model = model.compile()
+    else:
+        model.no_truncation()
+        model.no_padding()
     return Subwords(
         lambda texts: [each.ids for each in model.encode_batch(texts, add_special_tokens=False)],
         model.decode,

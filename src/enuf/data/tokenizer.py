@@ -1,4 +1,4 @@
-"""Text to tokens: our three tokenizers and those from outside, lower case, and where sentences end."""
+"""Text to tokens: our tokenizers and outside ones, lower case, and where sentences end."""
 
 import os
 import re
@@ -12,13 +12,12 @@ from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-import xxhash
 
 from enuf.base.arrays import Bytes, Ids, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError, check_choice
 from enuf.base.kernel import inline, kernel
 from enuf.data.spans import PADDING, Spans, padded
-from enuf.data.subwords import SUBWORD_KINDS, Subwords, define, subwords
+from enuf.data.subwords import SUBWORD_KINDS, Subwords, checksum, define, subwords
 from enuf.data.vocabulary import Vocabulary
 
 TOKENIZERS = ("whitespace", "words", "chars")
@@ -100,7 +99,7 @@ class Tokenizer:
     def checksum(self) -> str:
         if self.definition.startswith(ABSENT):
             return self.definition.removeprefix(ABSENT)
-        return xxhash.xxh3_64_hexdigest(self.definition.encode())
+        return checksum(self.tokenize, self.definition)
 
     @property
     def subwords(self) -> Subwords:

@@ -105,9 +105,9 @@ def _successors(start: Integers, words: int, contexts: Integers, length: int) ->
     if length == 0:
         return 0, words
     context = contexts[length - 1]
-    return (
-        (0, 0) if context == MISSING else (np.int64(start[context]), np.int64(start[context + 1]))
-    )  # type: ignore[return-value]
+    if context == MISSING:
+        return 0, 0
+    return np.int64(start[context]), np.int64(start[context + 1])  # type: ignore[return-value]
 
 
 @kernel

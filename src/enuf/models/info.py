@@ -39,7 +39,7 @@ def inspect(model: Model, *, threads: int | None = None, progress: Progress | No
     trie = model.trie
     unigrams = float(probabilities(trie.log10[: trie.words]).sum())
     if model.training.get("vocab_size", 0) >= trie.words:
-        unigrams = max(unigrams, 1)  # the rest is for the words that training never met
+        unigrams = max(unigrams, 1.0)  # the rest is for the words that training never met
     with working(threads, progress), np.errstate(all="ignore"):
         report("summing each context")
         totals = np.append(context_totals(trie, unigrams), unigrams)

@@ -1,6 +1,7 @@
 """Weighted back-off models to one, which lists every n-gram that any of them lists."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -57,12 +58,11 @@ def _merged_orders(parts: list[Part]) -> Iterator[Order]:
     for n in range(1, order + 1):
         report("merging", (n - 1) / order)
         if n > 1:
-            own = list(parallel_map(lambda part, n=n: part.keys(n), parts))  # type: ignore[misc]
+            own = list(parallel_map(partial(Part.keys, n=n), parts))
             keys, bins = np.concatenate(own), len(keys)
             keys.sort(kind="stable")  # merges the runs that are already sorted
             keys = keys[np.diff(keys, prepend=-1) > 0]
-            for part, places in zip(parts, parallel_map(keys.searchsorted, own), strict=True):
-                part.places = places
+            list(parallel_map(partial(_place, keys), list(zip(parts, own, strict=True))))
             del own
         contexts, value = keys // words, (keys % words).astype(np.uint32)
         log10 = _mixed(parts, contexts, value)
@@ -70,6 +70,11 @@ def _merged_orders(parts: list[Part]) -> Iterator[Order]:
             log10 -= np.log10(probabilities(log10).sum() or 1)
         start = offsets_of(np.bincount(contexts, minlength=bins)).astype(offset_type(len(keys)))
         yield Order(start, value, log10, np.zeros(len(keys), np.float32))
+
+
+def _place(union: Integers, own: tuple[Part, Integers]) -> None:
+    part, keys = own
+    part.places = union.searchsorted(keys)
 
 
 def _mixed(parts: list[Part], contexts: Integers, words: Ids) -> Floats:

@@ -18,6 +18,7 @@ ROOT = MISSING
 LN10 = math.log(10)
 
 _CHUNK = 1 << 16
+_LARGEST_WEIGHT = 6
 _NOISE = 1e-6  # of a sum of probabilities whose logarithms have 32 bits
 
 
@@ -90,7 +91,8 @@ def normalised(trie: Trie) -> Trie:
     """The same n-grams, with the back-off weights that make each context sum to 1.
 
     Unigrams that sum to less than 1 keep the rest for words outside the vocabulary. Where a
-    context leaves too little for a sum to measure, its old weight stays.
+    context leaves too little for a sum to measure, its old weight stays. Where no weight can
+    help, as in a file that was not normalised, its own probabilities are scaled.
     """
     log10, backoff = trie.log10.copy(), trie.backoff.copy()
     result = Trie(trie.orders, trie.start, trie.value, log10, backoff)
@@ -98,12 +100,18 @@ def normalised(trie: Trie) -> Trie:
         log10[: trie.words] -= np.log10(total)
     for layer in layers(result, no_links(trie)):
         own, lower = parallel_map(layer.sums, [log10[layer.entries], layer.lower])
-        if own.max(initial=0) > 1 + _NOISE:
-            log10[layer.entries] -= np.log10(np.maximum(own, 1))[owners(layer.start)]
-        old = _NOISE * probabilities(np.minimum(backoff[layer.contexts], 0))
-        weight = (np.maximum(1 - own, 0) + old) / (np.maximum(1 - lower, 0) + _NOISE)
+        left = np.maximum(1 - lower, 0)
+        old = probabilities(np.minimum(backoff[layer.contexts], _LARGEST_WEIGHT))
+        weight = np.where(
+            left > _NOISE, (np.maximum(1 - own, 0) + _NOISE * old) / (left + _NOISE), old
+        )
+        total = own + weight * left
+        if (wrong := (np.abs(total - 1) > 10 * _NOISE) & (total > 0)).any():
+            total[~wrong] = 1
+            log10[layer.entries] -= np.log10(total)[owners(layer.start)]
+            weight /= total
         with np.errstate(divide="ignore"):
-            backoff[layer.contexts] = np.log10(weight) * (np.diff(layer.start) > 0)
+            backoff[layer.contexts] = np.where(np.diff(layer.start) > 0, np.log10(weight), 0)
     return result
 
 
