@@ -32,7 +32,7 @@ def command(
     """Score text with a model, or a table with a classifier."""
     from enuf.api.load import load
     from enuf.base.files import find_files
-    from enuf.data.pool import holds_records
+    from enuf.data.pool import format_of
     from enuf.models.text_model import TextModel
     from enuf.report.rows import write_text
     from enuf.report.scores import describe_score, score_lines, scored_records
@@ -50,7 +50,9 @@ def command(
     with showing_progress(threads):
         scoring = loaded.scoring(*inputs, per=per, **settings)
         files = (file for given in inputs for file in find_files(given))
-        if per == "document" and all(holds_records(file, settings["format"]) for file in files):
+        if per == "document" and all(
+            format_of(file, settings["format"]) == "jsonl" for file in files
+        ):
             write_text(sys.stdout.buffer, scored_records(scoring, prefix, notices))
         else:
             write_text(sys.stdout.buffer, score_lines(scoring, as_json))

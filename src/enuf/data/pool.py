@@ -16,8 +16,8 @@ from enuf.data.sources import _FORMAT_OF_SUFFIX, Input, Reading, _text_of, names
 _ITEMS_A_BATCH = 1 << 12
 
 
-def holds_records(path: PathName, format: str | None) -> bool:
-    return (format or _FORMAT_OF_SUFFIX.get(format_suffix(path))) == "jsonl"
+def format_of(path: PathName, format: str | None) -> str:
+    return format or _FORMAT_OF_SUFFIX.get(format_suffix(path), "text")
 
 
 class Units(NamedTuple):
@@ -71,7 +71,12 @@ class Pool:
             while batch := list(islice(items, _ITEMS_A_BATCH)):
                 yield Units(batch)
             return
-        field = self._reading.field if holds_records(source, self._reading.format) else None
+        format = format_of(source, self._reading.format)
+        if format not in ("text", "jsonl"):
+            raise UsageError(
+                f"{display_name(source)}: a pool is lines of text or JSONL, not {format}"
+            )
+        field = self._reading.field if format == "jsonl" else None
         first = 1
         for lines in read_lines(source, self._reading.encoding):
             numbers: Sequence[int] = range(first, first + len(lines))
