@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # Each is legible on white and on black. A page restyles them, through CSS variables of these names.
 COLOURS = {"curve": "#2f7ed8", "target": "#d9661f", "floor": "#8b6fd1", "soft": "#7a828c"}
 _BAR: dict[str, Any] = {"linewidth": 4, "solid_capstyle": "butt"}
+_TICK_UNITS = {"rate": (100, "%"), "percent": (1, "%"), "bits": (1, " bits")}
 _MOST_POINTS = 40
 _MOST_SPANS_AWAY = 1.5  # a level further from the curve would squash it flat
 _CJK_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "PingFang SC", "Microsoft YaHei")
@@ -120,6 +121,7 @@ def _draw_floor(axes: "Axes", floor: Floor) -> None:
     purple, edge = COLOURS["floor"], axes.get_yaxis_transform()
     axes.axhline(floor.low, color=purple, linewidth=1.2, label="floor")
     axes.plot([1, 1], [floor.low, floor.high], color=purple, transform=edge, clip_on=False, **_BAR)
+    axes.margins(y=0.13)  # room for its name
     _name_level(axes, "floor", floor.low, above=False, right=True)
 
 
@@ -163,7 +165,12 @@ def _frame(axes: "Axes", metric: Metric, noun: str) -> None:
             else ticker.MaxNLocator(6, steps=[1, 2, 5, 10])
         )
         axis.set_minor_locator(ticker.NullLocator())
-    scale, unit = {"rate": (100, "%"), "bits": (1, " bits")}.get(metric.unit, (1, ""))
+    scale, unit = _TICK_UNITS.get(metric.unit, (1, ""))
+    if unit == "%":  # the margins may pass 0% or 100%, and the ticks must not
+        bottom, top = axes.get_ylim()
+        axes.set_yticks(
+            [at for at in axes.get_yticks() if max(bottom, 0) <= at <= min(top, 100 / scale)]
+        )
     axes.xaxis.set_major_formatter(lambda size, _: _short(size))
     axes.yaxis.set_major_formatter(lambda value, _: _short(scale * value) + unit)
     axes.set_xlabel(f"training {noun} (log scale)")

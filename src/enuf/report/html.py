@@ -152,4 +152,4 @@ def _percent(share: float) -> str:
 
 def _capital(text: str) -> str:
     """Only a plain first word changes, so that rows.csv and mAP keep their spelling."""
-    return text[0].upper() + text[1:] if re.match(r"[a-z][a-z-]+(\s|$)", text) else text
+    return text[0].upper() + text[1:] if re.match(r"[a-z][a-z\d-]+(\s|$)", text) else text
