@@ -51,10 +51,12 @@ def run(command: str, repeats: int = 3, fresh: tuple[Path, ...] = ()) -> Timing:
     return min(timings, key=lambda timing: timing.wall)
 
 
-def call(function: Callable[[], object], repeats: int = 3) -> Timing:
+def call(function: Callable[[], object], repeats: int = 3, fresh: tuple[Path, ...] = ()) -> Timing:
     """The fastest of a few calls in this process."""
     timings = []
     for _ in range(repeats):
+        for path in fresh:
+            path.unlink(missing_ok=True)
         wall, cpu = time.perf_counter(), time.process_time()
         function()
         timings.append(Timing(time.perf_counter() - wall, time.process_time() - cpu))

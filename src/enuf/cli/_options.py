@@ -49,8 +49,9 @@ reading = together(
 tokenizing = together(
     click.option(
         "--tokenize",
-        metavar="whitespace|words|chars",
-        help="How text is cut into tokens.  [default: whitespace, or as the model was trained]",
+        metavar="whitespace|words|chars|FILE",
+        help="How text is cut into tokens. FILE is a SentencePiece .model or a Hugging Face "
+        "tokenizer.json.  [default: whitespace, or as the model was trained]",
     ),
     click.option("--lower/--no-lower", default=None, help="Put the text in lower case."),
     click.option(
