@@ -83,6 +83,8 @@ class Compounds(System):
     def read(self, source: Any, labelled: bool) -> Examples:
         """With no header, the columns are the three nouns and then L or R."""
         table = read_table(source, encoding=self._encoding)
+        if table.names[0] == "1" and len(table.names) not in (3 + labelled, 4):
+            raise DataError(f"{table.name}: with no header, give three nouns, and then L or R")
         names = {name: column_of(table, name, str(place)) for place, name in enumerate(_NOUNS, 1)}
         if labelled:
             names["label"] = column_of(table, "bracketing", "label", "4")

@@ -18,8 +18,8 @@ from enuf.forecasting.conclusion import Question, Study, TargetLike, conclude
 from enuf.forecasting.curves import Curve, Effort, measure
 from enuf.forecasting.folds import deal, effective_documents
 from enuf.forecasting.guards import Doubts
-from enuf.forecasting.projection import project_rate
 from enuf.forecasting.results import Forecast
+from enuf.forecasting.scores import project_score
 from enuf.systems.examples import Examples, ids_in, texts_of
 
 FOLDS = 10
@@ -153,7 +153,7 @@ class System(ABC):
         study = Study(
             folds.instances,
             folds.documents,
-            {name: project_rate(name, curve, doubts) for name, curve in curves.items()},
+            {name: project_score(name, curve, doubts) for name, curve in curves.items()},
             noun=self.noun,
             too_little=doubts.too_little,
             assumptions=assumptions,
