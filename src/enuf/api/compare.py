@@ -36,7 +36,8 @@ def compare(*inputs: Any, label: str | None = None, **options: Any) -> Compariso
     if not inputs:
         raise UsageError("give at least one input")
     if label is None:
-        return compare_text(*inputs, **options)
+        plural = {"estimator": "estimators", "order": "orders"}  # as the other verbs spell them
+        return compare_text(*inputs, **{plural.get(key, key): options[key] for key in options})
     from enuf.api.labelled import compare_chains  # it needs the [tables] extra
 
     return compare_chains(*inputs, label=label, **{"chains": (), **options})

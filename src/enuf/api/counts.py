@@ -13,7 +13,7 @@ from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.files import STANDARD_STREAM, PathName, check_output, open_output
 from enuf.base.work import Progress, working
 from enuf.counting.counts import Counts, Instances
-from enuf.counting.ngrams import locate_ngrams
+from enuf.counting.ngrams import locate_ngrams, possible_values
 from enuf.counting.spectrum import Frequencies
 from enuf.data.corpus import read_corpus
 from enuf.data.sources import Input, Reading
@@ -28,6 +28,9 @@ from enuf.estimators.trials import Trial, split
 from enuf.models.arpa_writer import write_counts
 from enuf.models.count_files import holds_counts
 from enuf.models.training import Recipe
+from enuf.scale.count_files import counts_in_parts
+from enuf.scale.job import Job, Resources
+from enuf.scale.training import obstacle
 
 LARGEST = 9
 """The table of r* goes up to this count."""
@@ -87,6 +90,10 @@ def counts(
     format: str | None = None,
     field: str = "text",
     encoding: str = "utf-8",
+    memory: int | str | None = None,
+    scheduler: Any = None,
+    scratch: PathName | None = None,
+    resumable: bool = False,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -94,7 +101,8 @@ def counts(
     """Count the n-grams of text, or add up count files, and write them to any `output`.
 
     The table of r* is checked against `held_out` text. Without that, it describes one half of the
-    documents and is checked against the other; or, with an `output`, is left out.
+    documents and is checked against the other; or, with an `output`, is left out. So it is for
+    input that will not fit in `memory`, which is counted in parts as `train` does.
     """
     if not inputs:
         raise UsageError("give at least one input")
@@ -106,7 +114,15 @@ def counts(
     recipe = Recipe(reading, order, vocab, vocab_size, min_count, max_vocab)
     if output is not None and str(output) != STANDARD_STREAM:
         check_output(output, [*inputs, vocab, held_out])
+    resources = Resources(memory, scheduler, scratch, resumable)
     with working(threads, progress):
+        job = Job(inputs, recipe, resources, output, listed=listed, settings="counts")
+        checked = held_out is not None and "r* is checked against held-out text only in memory"
+        if not job.fits(
+            3 if output is None else 1.5, checked or obstacle(None, recipe, listed=listed)
+        ):
+            return _in_parts(job)
+        recipe = job.recipe
         text: Instances | None = None
         notices: tuple[str, ...] = ()
         if listed:
@@ -125,10 +141,10 @@ def counts(
                 table = _tabulate(trial.counts, trial, halves[0], estimators, seed)
             else:
                 table = _tabulate(counted, None, None, estimators, seed)
-        orders = tuple(_summary(counted, depth) for depth in range(order))
+        tables = [Frequencies.of(level.count) for level in counted.levels]
         if output is not None:
             _write(output, counted, words)
-    return CountSummary(orders[0].instances, counted.values, orders, table, notices)
+    return _summary(tables, counted.values, table, notices)
 
 
 def r_star(
@@ -181,12 +197,24 @@ def _table_of(given: Any, name: str) -> tuple[Array, Array]:
     return distinct, np.bincount(place, n)
 
 
-def _summary(counted: Counts, depth: int) -> OrderCounts:
-    seen = Frequencies.of(counted.levels[depth].count)
-    with np.errstate(over="ignore"):
-        possible = float(np.float64(counted.values) ** (depth + 1))
-    table = dict(zip(seen.r.tolist(), seen.n.tolist(), strict=True))
-    return OrderCounts(depth + 1, int(seen.instances), int(seen.n.sum()), possible, table)
+def _in_parts(job: Job) -> CountSummary:
+    with job.spilled() as spilled:
+        tables = counts_in_parts(spilled, job.output)
+    values = possible_values(len(spilled.vocabulary), job.recipe.vocab_size)
+    left_out = ["the input was counted in parts, so there is no table of r*"] * (job.output is None)
+    return _summary(tables, values, None, (*spilled.notices, *left_out))
+
+
+def _summary(
+    tables: list[Frequencies], values: int, table: AdjustedCounts | None, notices: tuple[str, ...]
+) -> CountSummary:
+    orders = []
+    for order, seen in enumerate(tables, 1):
+        with np.errstate(over="ignore"):
+            possible = float(np.float64(values) ** order)
+        n_r = dict(zip(seen.r.tolist(), seen.n.tolist(), strict=True))
+        orders.append(OrderCounts(order, int(seen.instances), int(seen.n.sum()), possible, n_r))
+    return CountSummary(orders[0].instances, values, tuple(orders), table, notices)
 
 
 def _tabulate(

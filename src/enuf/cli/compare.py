@@ -8,6 +8,10 @@ from enuf.cli import _options as options
 from enuf.cli._console import print_json, print_notices, showing_progress
 
 
+def _joined(_: click.Context, __: click.Parameter, lists: Any) -> tuple[Any, ...] | None:
+    return sum(lists, ()) or None
+
+
 @click.command()
 @options.inputs
 @click.option("--test", type=options.PATH, help="The text to score.  [default: each fold in turn]")
@@ -17,6 +21,8 @@ from enuf.cli._console import print_json, print_notices, showing_progress
     "--estimator",
     "estimator",
     type=options.Separated(click.STRING),
+    multiple=True,
+    callback=_joined,
     metavar="NAME,...",
     help=f"Any of {_estimating.NAMES}.  [default: all]",
 )
@@ -24,7 +30,9 @@ from enuf.cli._console import print_json, print_notices, showing_progress
     "--orders",
     "--order",
     type=options.Separated(click.INT),
-    default="1,2,3",
+    multiple=True,
+    callback=_joined,
+    default=["1,2,3"],
     help="The n-gram orders to compare.",
 )
 @click.option(
@@ -56,7 +64,6 @@ def command(inputs: tuple[Path, ...], as_json: bool, threads: int | None, **sett
 
     if settings["label"] is None:
         settings = _estimating.for_text(settings)
-        settings["estimators"] = settings.pop("estimator")
     else:
         settings["estimator"], *others = settings["estimator"] or [None]
         if others:

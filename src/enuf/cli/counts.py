@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from enuf.cli import _estimating
+from enuf.cli import _estimating, _resources
 from enuf.cli import _options as options
 from enuf.cli._console import print_json, print_notices, showing_progress
 
@@ -27,6 +27,8 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 @_estimating.vocabulary
 @options.tokenizing
 @options.reading
+@_resources.options
+@_resources.resumable
 @options.seed
 @options.threads
 @options.as_json

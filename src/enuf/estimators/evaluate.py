@@ -1,8 +1,11 @@
 """The probabilities that an estimator gives to located instances, with no model in between."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Floats, Integers
+from enuf.base.errors import UsageError
 from enuf.counting.counts import Counts, Level, Located
 from enuf.counting.spectrum import bin_totals
 from enuf.estimators.estimator import Estimator, Shares
@@ -12,11 +15,26 @@ def probabilities(counts: Counts, estimator: Estimator, located: Located) -> Flo
     """The probability of each instance's value, in its bins."""
     probability: Floats = np.full(located.bins[0].shape[-1], 1 / counts.values)
     for depth, level in enumerate(counts.levels):
-        shares = estimator.shares(counts, depth)
+        shares = checked_shares(estimator, counts, depth)
         probability = refine(
             probability, level, shares, located.bins[depth], located.entries[depth]
         )
     return probability
+
+
+def checked_shares(estimator: Estimator, counts: Counts, depth: int) -> Shares:
+    """The shares at one depth. Those of a user's estimator must be safe to give to a kernel."""
+    level, shares = counts.levels[depth], estimator.shares(counts, depth)
+    if type(estimator).shares.__module__.startswith("enuf."):
+        return shares
+    own, rest = (np.ascontiguousarray(each, float) for each in (shares.own, shares.rest))
+    if (own.shape, rest.shape) != ((level.entries,), (level.bins,)):
+        raise UsageError(f"{estimator.name} must give a share to each entry and a rest to each bin")
+    if not np.all((rest >= 0) & (abs(bin_totals(level.start, own) + rest - 1) < 1e-4 * (1 + rest))):
+        raise UsageError(
+            f"{estimator.name}: a bin's shares and rest do not sum to 1 at depth {depth}"
+        )
+    return replace(shares, own=own, rest=rest)
 
 
 def refine(

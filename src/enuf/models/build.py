@@ -16,6 +16,7 @@ from enuf.counting.counts import Counts
 from enuf.counting.spectrum import bin_totals
 from enuf.data.vocabulary import BEGIN
 from enuf.estimators.estimator import Estimator, Shares
+from enuf.estimators.evaluate import checked_shares
 from enuf.models.trie import Trie
 
 _AHEAD = 24
@@ -58,7 +59,7 @@ def build_trie(
     start[-1] = orders[-1]
     for depth in range(order):
         report("smoothing", depth / order)
-        level, shares = counts.levels[depth], estimator.shares(counts, depth)
+        level, shares = counts.levels[depth], checked_shares(estimator, counts, depth)
         these, contexts = slice(*orders[depth : depth + 2]), slice(orders[depth - 1], orders[depth])
         own, rest = pruned_shares(shares, level.start, level.count, prune[depth])
         parameters.append(shares.parameters)

@@ -1,13 +1,14 @@
 """N-gram counts in SRILM's text form: on each line the words, then their count."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from enuf.base.arrays import Array, Bytes, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
-from enuf.base.files import display_name, find_files, format_suffix
+from enuf.base.files import display_name, find_files, format_suffix, open_input
 from enuf.base.kernel import kernel
 from enuf.base.work import report
 from enuf.counting.counts import Level
@@ -21,18 +22,29 @@ from enuf.models.arpa_words import unescaped
 
 FORMAT = "counts"
 _SUFFIXES = (".counts", ".count")
+_COUNT_LINE = re.compile(rb"[^\t]+\t\d+\s*")
+_MARKED = re.compile(rb"^<s>\t|</s>\t", re.MULTILINE)
 _LINE_END, _ZERO = b"\n0"
 _MAX_DIGITS = 15  # so that sums stay exact in floating point
 
 
 def holds_counts(inputs: Sequence[Input], format: str | None) -> bool:
-    """Whether the inputs are count files, by the format or else by their extension."""
+    """Whether the inputs are count files, by the format, their extension, or how they start."""
     if format is not None:
         return format == FORMAT
     named = {isinstance(i, str | os.PathLike) and format_suffix(i) in _SUFFIXES for i in inputs}
     if len(named) > 1:
         raise UsageError("give either count files or text, not both")
-    return True in named
+    return True in named or _starts_like_counts(inputs[0])
+
+
+def _starts_like_counts(given: object) -> bool:
+    """Count files have no usual extension, and would train a model of nonsense as text."""
+    if not (isinstance(given, str | os.PathLike) and os.path.isfile(given)):  # noqa: PTH113
+        return False
+    with open_input(given) as file:
+        lines = file.read(1 << 14).split(b"\n")[:-1]
+    return all(map(_COUNT_LINE.fullmatch, lines)) and bool(_MARKED.search(b"\n".join(lines)))
 
 
 def read_levels(
@@ -46,7 +58,7 @@ def read_levels(
     """The levels of count files, as counting their text would give them."""
     found = Vocabulary.of()
     batches = list(read_count_lines(inputs, reading, found, order))
-    if not any(len(batch.ids) for batch in batches):
+    if not any(np.any(batch.ids != BEGIN) for batch in batches):
         raise DataError(
             f"{describe(inputs)}: no data: there are no counts of up to {order} words to read"
         )
@@ -60,7 +72,9 @@ def read_levels(
     longest = int(lines.lengths.max())
     last_words = lines.ids[offsets_of(lines.lengths)[1:][lines.lengths == longest] - 1]
     if longest < order and np.any(last_words != END):
-        raise DataError(f"{describe(inputs)}: the counts only go up to order {longest}")
+        raise DataError(
+            f"{describe(inputs)}: the counts only go up to order {longest}; use --order {longest}"
+        )
     vocabulary = found.scattered()[0] if vocabulary is None else vocabulary
     levels = levels_in(vocabulary)
     if min_count == 1 and max_vocab is None:
