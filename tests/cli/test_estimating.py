@@ -111,6 +111,7 @@ def test_a_users_slip_is_caught(cli, folder, slip, message):
         ("map.txt", "the DET\na DET\n"),
         ("map.tsv", "\ufeffthe\tDET \r\n\r\na\tDET\r\nother\tsome class"),
         ("map.csv", 'word,class\n"the",DET\na, DET\n'),
+        ("map.csv", "the;DET\na;DET\n"),
     ],
 )
 def test_words_of_a_class_share_their_history(cli, folder, name, content):

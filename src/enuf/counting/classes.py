@@ -1,7 +1,6 @@
 """N-grams whose histories are the classes or stems of the words before."""
 
-import csv
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
@@ -18,6 +17,8 @@ from enuf.counting.ngrams import NgramInstances, possible_values
 from enuf.data.corpus import Corpus
 from enuf.data.decoding import read_lines
 from enuf.data.vocabulary import BEGIN
+
+_TABLES = (".csv", ".xlsx", ".parquet")
 
 Classes = PathName | Mapping[str, str]
 """Each word's class or stem, or a file with a word and its class on each line."""
@@ -79,15 +80,9 @@ def class_ids(classes: Classes, corpus: Corpus, encoding: str = "utf-8") -> Ids:
 
 
 def _read_classes(path: PathName, encoding: str) -> dict[str, str]:
-    lines = chain.from_iterable(read_lines(path, encoding))
     classes: dict[str, str] = {}
-    for number, line in enumerate(lines, 1):
-        if format_suffix(path) == ".csv":
-            fields = [field.strip() for field in next(csv.reader([line[:100_000]]), [])]
-        else:
-            fields = line.split("\t" if "\t" in line else " ")
-        place, fields = f"{display_name(path)}, line {number:,}", [f.strip(" ") for f in fields]
-        match list(filter(None, fields)):
+    for place, fields in _rows(path, encoding):
+        match [field.strip(" ") for field in fields if field.strip(" ")]:
             case []:
                 continue
             case [word, name]:
@@ -96,3 +91,16 @@ def _read_classes(path: PathName, encoding: str) -> dict[str, str]:
             case _:
                 raise DataError(f"{place}: expected a word and its class")
     return classes
+
+
+def _rows(path: PathName, encoding: str) -> Iterator[tuple[str, list[str]]]:
+    """Each row's place and fields. In a plain list, quotes and commas are words like any other."""
+    if format_suffix(path) in _TABLES:
+        from enuf.data.tables import read_table  # it needs the [tables] extra
+
+        table = read_table(path, encoding=encoding, columns=[])
+        for row, fields in enumerate(zip(*map(table.texts, table.names), strict=True)):
+            yield table.place(row), list(fields)
+        return
+    for number, line in enumerate(chain.from_iterable(read_lines(path, encoding)), 1):
+        yield f"{display_name(path)}, line {number:,}", line.split("\t" if "\t" in line else " ")
