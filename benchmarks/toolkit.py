@@ -80,7 +80,7 @@ def quality():
 
 
 def loading():
-    theirs = kenlm_arpa(8_000_000, 5)
+    theirs = kenlm_arpa(9_300_000, 5)
     ours = made(f"sorted-{theirs.name}", f"{ENUF} convert {theirs} -o {{}}")
     header(f"Loading ARPA: {sum(enuf.load(ours).sizes):,} n-grams")
     for writer, path in ("lmplz", theirs), ("enuf", ours):
@@ -126,7 +126,7 @@ def generating():
 
 
 def filtering():
-    arpa, crawl = kenlm_arpa(8_000_000, 5), SCRATCH / "crawl.jsonl"
+    arpa, crawl = kenlm_arpa(9_300_000, 5), SCRATCH / "crawl.jsonl"
     theirs = made(f"{arpa.stem}.kenlm", f"build_binary {arpa} {{}}")
     ours = made(f"{arpa.stem}.enuf", f"{ENUF} convert {arpa} -o {{}}")
     if not crawl.exists():

@@ -119,6 +119,7 @@ def test_other_spellings_give_the_same_model(change, monkeypatch):
         ("-0.2\t", "0.2\t", "line 14: the log10 probability is above 0"),
         ("-0.25", "NaN", "line 9: after 1 word there must be nothing, or"),
         ("-0.25", "inf", "line 9: after 1 word"),
+        ("a b", "a b 0 0", "line 14: after 2 words"),
         ("a b", "a z", "line 14: 'z' is not among the unigrams"),
         ("\tb\t", "\ta\t", "line 10: 'a' is listed twice"),
         ("b </s>", "a b", "line 17: the 2-grams above list 'a b' twice"),
@@ -130,6 +131,13 @@ def test_a_bad_file_is_refused_with_its_line(old, new, message, chunk, monkeypat
     monkeypatch.setattr(decoding, "CHUNK_BYTES", chunk)
     with pytest.raises(enuf.DataError, match=re.escape(message)):
         load_text(ARPA.replace(old, new))
+
+
+def test_only_white_space_parts_words():
+    words = ["a\x01b", "\x85\xa0à", "long" * 9, "!"]
+    lines = "".join(f"-1\v{word}\f-1\n" for word in words)
+    model = load_text(f"\\data\\\nngram 1=4\n\\1-grams:\n{lines}\\end\\")
+    assert sorted(model.vocabulary[3:]) == sorted(words)
 
 
 def test_missing_marks_get_a_notice():
@@ -149,7 +157,9 @@ def test_another_encoding_is_read_when_named(tmp_path):
 @settings(max_examples=300)
 def test_numbers_equal_pythons(number, form):
     text = repr(number) if form == "r" else format(number, form)
-    assert parse_lines(f"{text} a", 1).log10[0] == pytest.approx(float(text), rel=1e-7, abs=1e-30)
+    assert parse_lines(f"{text} a".encode(), 1).log10[0] == pytest.approx(
+        float(text), rel=1e-7, abs=1e-30
+    )
 
 
 @given(st.text("+-.01eEinf", min_size=1, max_size=6))
@@ -160,10 +170,10 @@ def test_only_numbers_are_numbers(text):
     except ValueError:
         expected = math.nan
     if expected <= 0:
-        assert parse_lines(f"{text} a", 1).log10[0] <= 0
+        assert parse_lines(f"{text} a".encode(), 1).log10[0] <= 0
     elif not expected <= 1e-3:
         with pytest.raises(LineError):
-            parse_lines(f"{text} a", 1)
+            parse_lines(f"{text} a".encode(), 1)
 
 
 @given(

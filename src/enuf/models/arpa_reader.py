@@ -3,6 +3,7 @@
 Memory follows the lines that were read: the header's counts are only compared with them.
 """
 
+import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
@@ -11,12 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, Array, offset_type
+from enuf.base.arrays import MISSING, Array, Ids, offset_type
 from enuf.base.errors import DataError
 from enuf.base.files import PathName, display_name
+from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map, report
 from enuf.counting.ngrams import MAX_ORDER
-from enuf.data.decoding import MAX_TOKEN, read_whole_units
+from enuf.data.decoding import MAX_TOKEN, check_encoding, read_whole_units
 from enuf.data.spans import Spans
 from enuf.data.vocabulary import BEGIN, END, MARKS, UNKNOWN, Vocabulary
 from enuf.models.arpa_lines import LineError, parse_lines
@@ -32,6 +34,7 @@ _HEADING = re.compile(r"^[ \t]*(\\(?:data\\|end\\|[0-9]{1,9}-grams:))[ \t]*$", r
 _HEADING_ENDS = re.compile(r"\\(?:data\\|end\\|[0-9]+-grams:)")
 _COUNT = re.compile(r"ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})")
 _IRSTLM = re.compile(r"\s*([iq]ARPA)\b")
+_BYTES = "latin-1"
 _MAX_PREAMBLE = 1 << 22
 
 
@@ -52,10 +55,26 @@ def read_arpa(path: PathName, encoding: str = "utf-8") -> Arpa:
         raise DataError(f"{display_name(path)}, line {reader.line + before:,}: {cause}") from None
 
 
+def _blocks(path: PathName, encoding: str) -> Iterator[str]:
+    """Whole lines, with a character for each byte of their UTF-8.
+
+    Decoding would take a tenth of the time, and only the unigrams need it: any other word must
+    be one of them.
+    """
+    check_encoding(encoding)
+    plain = codecs.lookup(encoding).name == "utf-8"
+    blocks = read_whole_units(
+        path, _BYTES if plain else encoding, lambda text: text.rfind("\n") + 1, "line", MAX_TOKEN
+    )
+    for number, text in enumerate(blocks):
+        text = text if plain else text.encode().decode(_BYTES)
+        yield text if number else text.removeprefix(codecs.BOM_UTF8.decode(_BYTES))
+
+
 def _pieces(path: PathName, encoding: str) -> Iterator[tuple[tuple[int, str], str]]:
     """Blocks of whole lines, each with the number and heading of its section."""
     section = 0, ""
-    for text in read_whole_units(path, encoding, lambda t: t.rfind("\n") + 1, "line", MAX_TOKEN):
+    for text in _blocks(path, encoding):
         at = 0
         if "\\" in text and _HEADING_ENDS.search(text):  # each test is far slower than the last
             for heading in _HEADING.finditer(text):
@@ -140,7 +159,12 @@ class _Reader:
 
     def _read_unigrams(self, blocks: Iterable[str]) -> None:
         def task(text: str) -> tuple[Any, ...]:
-            lines = parse_lines(text, 1)
+            try:
+                (data := text.encode(_BYTES)).decode()
+            except UnicodeDecodeError as error:
+                cause = "not utf-8 text; name its encoding to enuf convert, with --encoding"
+                raise LineError(text.count("\n", 0, error.start), cause) from None
+            lines = parse_lines(data, 1)
             return lines.line_ends, lines.log10, lines
 
         # Id 0, which a look-up gives for an absent word, is a spelling that no word can have.
@@ -179,14 +203,15 @@ class _Reader:
         narrow = offset_type(len(below[-1].value) + self.counts[n - 1])
 
         def task(text: str) -> tuple[Any, ...]:
-            lines = parse_lines(text, n)
+            lines = parse_lines(text.encode(_BYTES), n)
             ids = self.written.ids(lines.words)
             if not ids.all():
                 raise lines.error(int(ids.argmin()), "is not among the unigrams")
-            words = self.id_of_written.take(ids.reshape(-1, n).T)
+            words = np.empty((n, len(lines.log10)), np.uint32)
+            _in_columns(ids, self.id_of_written, words)
             contexts = find_ngrams(below, words[:-1])
-            backoff = lines.backoff[: len(ids) * (n < len(self.counts))].copy()
-            orphans = words[:-1, contexts == MISSING].T
+            backoff = lines.backoff[: None if n < len(self.counts) else 0].copy()
+            orphans = words[:-1, np.flatnonzero(contexts == MISSING)].T
             columns = lines.log10.copy(), backoff, words[-1].copy(), contexts.astype(narrow)
             return lines.line_ends, *columns, orphans
 
@@ -214,3 +239,11 @@ class _Reader:
         for order in self.orders:
             order.log10[order.value == BEGIN] = -np.inf
         return assemble(self.orders)
+
+
+@kernel
+def _in_columns(ids: Ids, new_ids: Ids, words: Ids) -> None:
+    n = len(words)
+    for place in range(n):
+        for ngram in range(words.shape[1]):
+            words[place, ngram] = new_ids[ids[np.uint64(ngram * n + place)]]

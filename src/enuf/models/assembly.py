@@ -7,7 +7,7 @@ import numpy as np
 from enuf.base.arrays import MISSING, Array, Floats, Ids, Integers, offset_type, offsets_of
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
-from enuf.base.work import parallel_map
+from enuf.base.work import parallel_map, parallel_ranges
 from enuf.counting.lookup import find_entries
 from enuf.models.backoff import score_tokens
 from enuf.models.trie import Trie
@@ -71,8 +71,8 @@ def sorted_order(
         rows: Array = np.arange(len(value), dtype=start.dtype)
         by_word = np.empty_like(rows)
         _deal(rows, value, word_start, by_word)
-        _deal(by_word, contexts[by_word], start.copy(), rows)
-        columns = list(parallel_map(lambda c: c.take(rows) if len(c) else c, columns))
+        _deal(by_word, _taken(contexts, by_word), start.copy(), rows)
+        columns = [_taken(column, rows) if len(column) else column for column in columns]
     return Order(start[1:], *columns)
 
 
@@ -107,6 +107,19 @@ def add_ngrams(orders: list[Order], words: Ids) -> Integers:
         start = orders[n].start
         orders[n] = orders[n]._replace(start=np.insert(start, at, start[at]))
     return at
+
+
+def _taken(column: Array, rows: Integers) -> Array:
+    out, bits = np.empty_like(column), f"u{column.itemsize}"
+    parallel_ranges(_take, len(rows), column.view(bits), rows, out.view(bits))
+    return out
+
+
+@kernel
+def _take(first: int, last: int, column: Array, rows: Integers, out: Array) -> None:
+    for i in range(first, last):
+        prefetch(column, np.int64(rows[min(i + 4 * _AHEAD, last - 1)]))
+        out[i] = column[rows[i]]
 
 
 @kernel

@@ -1,0 +1,136 @@
+"""Feed mutated files to a parser: python scripts/fuzz.py TARGET [--seconds 600] [--seed 0].
+
+A run fails on any error but an EnufError, on an index out of bounds in a kernel, on a case that
+takes too long, and on one that passes the memory cap. The case is then left in the file that the
+run named when it began. To add a parser, write a function under @target.
+"""
+
+import argparse
+import faulthandler
+import os
+import random
+import re
+import resource
+import shutil
+import tempfile
+import time
+import warnings
+from collections import Counter, deque
+from pathlib import Path
+
+# Kernels with bounds checks get a cache of their own.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["NUMBA_CACHE_DIR"] = (CACHE := tempfile.TemporaryDirectory()).name
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import enuf
+from enuf.base.work import working
+from enuf.data import decoding
+
+TARGETS = {}
+CASE_SECONDS = 120  # a case may be the first to need some kernel compiled
+TEXT = [
+    "the cat sat",
+    "the dog sat down",
+    "a naïve cat",
+    "dog and cat and dog",
+    "supercalifragilistic",
+]
+ODD = [
+    b"", b" ", b"\t", b"\n", b"\r", b"\r\n", b"\0", b"\xff", b"\xfe", b"\xc3", b"\xef\xbb\xbf", b"\\",
+    b'"', b",", b"-", b".", b"e", b"0", b"1", b"-1", b"-99", b"98", b"nan", b"inf", b"-inf", b"1e999",
+    b"4294967295", b"9" * 18, b"9" * 400, b"<s>", b"</s>", b"<unk>", b"<UNK>", b"<U+0020>", b"<U+003C>",
+]  # fmt: skip
+
+
+def target(suffix):
+    """Register a function of a scratch folder that gives (valid files as bytes, read(path))."""
+    return lambda function: TARGETS.setdefault(function.__name__, (suffix, function))
+
+
+@target(".arpa")
+def arpa(folder):
+    samples = []
+    for order in 1, 2, 3, 5:
+        enuf.train(TEXT, order=order, output=folder / "sample.arpa")
+        samples.append((folder / "sample.arpa").read_bytes())
+
+    def read(path):
+        model = enuf.load(path)
+        model.trie.check(len(model.vocabulary))
+        model.score(TEXT), model.predict("the"), model.generate(3, max_tokens=20), model.info()
+        for made in model.prune(threshold=1e-3), enuf.mix(model, model).merged():
+            made.save(folder / "made.arpa")
+            enuf.load(folder / "made.arpa")
+
+    return samples, read
+
+
+def mutated(data, rng):
+    """A few changes to bytes, fields or lines."""
+    for _ in range(rng.choice([1, 1, 1, 2, 3, 8])):
+        pattern = rng.choice([rb"(?s).", rb"\S+|\s+", rb"\S+|\s+", rb"\d+|\D", rb".*\n|.+"])
+        units = re.findall(pattern, data) or [b""]
+        i, j = rng.randrange(len(units)), rng.randrange(len(units))
+        match rng.randrange(8):
+            case 0:
+                del units[i : i + rng.choice([1, 1, 2, 9, len(units)])]
+            case 1:
+                units[i], units[j] = units[j], units[i]
+            case 2:
+                units.insert(i, units[j] * rng.choice([1, 1, 2, 100]))
+            case 3:
+                units[i] = rng.randbytes(len(units[i]))
+            case 4:
+                units.insert(i, rng.choice(ODD))
+            case 5:
+                units[i] = rng.choice(ODD)
+            case _:
+                units[i] = units[j]
+        data = b"".join(units)[: 1 << 20]
+    return data
+
+
+def fuzz(name, seconds, seed, megabytes):
+    suffix, prepare = TARGETS[name]
+    folder, rng, outcomes = (
+        Path(tempfile.mkdtemp(prefix="enuf-fuzz-")),
+        random.Random(seed),
+        Counter(),
+    )
+    print(f"each case is written to {(case := folder / f'case{suffix}')}", flush=True)
+    samples, read = prepare(folder)
+    for sample in samples:
+        case.write_bytes(sample)
+        read(case)
+    resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+    valid, end = deque(samples, 200), time.monotonic() + seconds
+    while time.monotonic() < end:
+        data = mutated(rng.choice(rng.choice([samples, valid])), rng)
+        case.write_bytes(data)
+        decoding.CHUNK_BYTES = rng.choice([64, 1 << 20, 1 << 20])
+        faulthandler.dump_traceback_later(CASE_SECONDS, exit=True)
+        try:
+            read(case)
+        except enuf.EnufError as error:
+            assert case.name in str(error) and "\n" not in str(error), error
+            outcomes["refused"] += 1
+        else:
+            outcomes["read"] += 1
+            valid.append(data)  # so that changes pile up
+    faulthandler.cancel_dump_traceback_later()
+    shutil.rmtree(folder)
+    print(f"{name}: no fault in {outcomes.total():,} cases: {dict(outcomes)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--megabytes", type=int, default=2000, help="the memory cap")
+    given = parser.parse_args()
+    faulthandler.enable()
+    warnings.simplefilter("error", RuntimeWarning)
+    with working(threads=1):
+        fuzz(given.target, given.seconds, given.seed, given.megabytes)
