@@ -7,6 +7,7 @@ import filecmp
 import sys
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def generated(tokens: int) -> Path:
             draws = _uniform(np.repeat(phrases, lengths) * 8 + place.astype(np.uint64) + 2**50)
             # Ranks fall as 1 / r for the commonest 8,000 words, and about as 1 / r² beyond.
             ranks = np.where(draws < 0.9, 8000 ** (draws / 0.9), 8000 * (10 - 10 * draws) ** -1.1)
-            ranks = np.minimum(ranks[:1_000_000], 26**7 - 1).astype(np.int64)
+            ranks = np.minimum(ranks[:1_000_000] + 26**2, 26**7 - 1).astype(np.int64)
             digits = ranks[:, None] // 26 ** np.arange(8)
             letters = np.where(digits, ord("a") + digits % 26, 0).astype(np.uint8)
             letters[:, -1] = np.where(random.random(len(ranks)) < 1 / 22, ord("\n"), ord(" "))
@@ -57,27 +58,32 @@ def against_lmplz() -> None:
 
 def volume() -> None:
     """Bytes through the scratch folder. They do not depend on the machine's speed."""
-    put, get, moved = Scratch._put, Scratch._get, Counter()
+    moved, held = Counter(), {}
 
-    def counted_put(self, file, *pieces):
-        put(self, file, *pieces)
-        moved[file] = sum(map(len, pieces))
-        moved["written"] += moved[file]
-        moved["peak"] = max(moved["peak"], sum(moved[name] for name in self.files()))
+    class Counting(Scratch):
+        def _put(self, file, *pieces):
+            super()._put(file, *pieces)
+            held[file] = sum(map(len, pieces))
+            moved["written"] += held[file]
+            moved["peak"] = max(moved["peak"], sum(held.values()))
 
-    def counted_get(self, file, at, into):
-        moved["read"] += len(into)
-        return get(self, file, at, into)
+        def _get(self, file, at, into):
+            moved["read"] += len(into)
+            return super()._get(file, at, into)
 
-    Scratch._put, Scratch._get = counted_put, counted_get
+        def _delete(self, files):
+            super()._delete(files)
+            held.update(dict.fromkeys(files, 0))
+
     print(
         "\n### Bytes a token\n\n| Text | Order | N-grams | Peak scratch | Written | Read | Model |"
     )
     print("|---|--:|--:|--:|--:|--:|--:|")
     output = SCRATCH / "volume.enuf"
     for text, order in ((novels(), 3), (novels(), 5), (generated(30_000_000), 5)):
-        moved.clear()
-        model = enuf.train(text, output=output, order=order, memory="400M", threads=1)
+        moved.clear(), held.clear()
+        with patch.object(Scratch, "at", lambda *_: Counting(str(SCRATCH / "volume"))):
+            model = enuf.train(text, output=output, order=order, memory="1G", threads=1)
         sizes = (
             sum(model.sizes),
             moved["peak"],
@@ -88,7 +94,6 @@ def volume() -> None:
         cells = " | ".join(f"{size / model.training['instances']:.1f}" for size in sizes)
         print(f"| {text.stem} | {order} | {cells} |")
         output.unlink()
-    Scratch._put, Scratch._get = put, get
 
 
 def growth() -> None:

@@ -92,7 +92,7 @@ def test_scratch_space_is_checked_first(cli, corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(job.Spool, "write", lambda *_: pytest.fail("work began"))
     done = cli("train", corpus, "-o", tmp_path / "m.enuf", "--memory", "2M")
     assert done.status == 1
-    assert f"{tmp_path}: not enough disk space for scratch files: about 3." in done.err
+    assert f"{tmp_path}: not enough disk space for scratch files: about 2.4M" in done.err
     assert not any(tmp_path.iterdir())
 
 
