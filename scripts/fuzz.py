@@ -24,6 +24,7 @@ os.environ["NUMBA_CACHE_DIR"] = (CACHE := tempfile.TemporaryDirectory()).name
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import enuf
+from enuf.api.toolkit import mix
 from enuf.base.work import working
 from enuf.data import decoding
 
@@ -37,10 +38,12 @@ TEXT = [
     "supercalifragilistic",
 ]
 ODD = [
-    b"", b" ", b"\t", b"\n", b"\r", b"\r\n", b"\0", b"\xff", b"\xfe", b"\xc3", b"\xef\xbb\xbf", b"\\",
-    b'"', b",", b"-", b".", b"e", b"0", b"1", b"-1", b"-99", b"98", b"nan", b"inf", b"-inf", b"1e999",
-    b"4294967295", b"9" * 18, b"9" * 400, b"<s>", b"</s>", b"<unk>", b"<UNK>", b"<U+0020>", b"<U+003C>",
-]  # fmt: skip
+    *b'| |\t|\n|\r|\r\n|\0|\xff|\xfe|\xc3|\xef\xbb\xbf|\\|"|,'.split(b"|"),
+    *b"- . e 0 1 -1 -99 98 nan inf -inf 1e999 4294967295".split(),
+    *b"<s> </s> <unk> <UNK> <U+0020> <U+003C>".split(),
+    b"9" * 18,
+    b"9" * 400,
+]
 
 
 def target(suffix):
@@ -59,7 +62,7 @@ def arpa(folder):
         model = enuf.load(path)
         model.trie.check(len(model.vocabulary))
         model.score(TEXT), model.predict("the"), model.generate(3, max_tokens=20), model.info()
-        for made in model.prune(threshold=1e-3), enuf.mix(model, model).merged():
+        for made in model.prune(threshold=1e-3), mix(model, model).merged():
             made.save(folder / "made.arpa")
             enuf.load(folder / "made.arpa")
 

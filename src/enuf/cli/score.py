@@ -67,6 +67,8 @@ def command(
             result |= asdict(missed)
             text += f"\nnext word      wrong {missed.error:.2%}, "
             text += f"not in the top {top:,} {missed.top_k_error:.2%}"
+            text += f"\nfloor          {missed.floor.low:.1%} to {missed.floor.high:.1%} wrong, "
+            text += "at this order"
     print_notices([*notices, *score.notices])
     if as_json and not per:
         print_json(result)

@@ -53,7 +53,7 @@ def parse_lines(lines: bytes, n: int) -> Lines:
     text = frozen(np.frombuffer(lines + b"\n" * (1 + PADDING), np.uint8))
     most = len(lines) // (2 * n + 2) + 2
     places, numbers = np.empty((2, most * n), np.int64), np.empty((2, most), np.float32)
-    rows, line_ends, fault = _parse(text, len(lines), n, *places, numbers)
+    rows, line_ends, fault = _parse(text, len(lines), n, places[0], places[1], numbers)
     if fault:
         raise LineError(line_ends, _CAUSES[fault].format(n=n).replace(" 1 words", " 1 word"))
     words = Spans(text, *places[:, : rows * n])
