@@ -69,7 +69,7 @@ def read_table(
     for table in filled:
         for name in wanted:
             table.find(name)
-    table = _joined(filled)
+    table = join_tables(filled)
     if skipped:
         notice = f"left out, as they are not tables: {listed(file.name for file in skipped)}"
         return replace(table, notices=(notice,))
@@ -213,7 +213,7 @@ def _from_arrow(table: Any, name: str) -> Table:
     return Table(cells, np.arange(1, len(table) + 1, dtype=np.uint32), {0: name}, decimal=".")
 
 
-def _joined(tables: list[Table]) -> Table:
+def join_tables(tables: list[Table]) -> Table:
     """The rows of each table in turn, in the columns that they all have."""
     if len(tables) == 1:
         return tables[0]

@@ -12,8 +12,7 @@ from enuf.data.arrow import Texts, matches, pa, pc, to_texts
 from enuf.data.corpus import read_corpus
 from enuf.data.sources import Reading, names_files
 from enuf.data.table import Column, Table, listed, match_names
-from enuf.data.tables import _joined as join_tables
-from enuf.data.tables import read_table
+from enuf.data.tables import join_tables, read_table
 from enuf.data.vocabulary import BEGIN, END
 from enuf.systems.examples import Examples, are_paths, each_source, words_of
 
