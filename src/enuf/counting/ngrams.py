@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, Array, Ids, Integers, offsets_of
+from enuf.base.arrays import MISSING, Array, Ids, Integers, offsets_of, release_freed_memory
 from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
@@ -76,6 +76,7 @@ def count_ngrams(tokens: Ids, words: int, order: int) -> list[Level]:
     for n in range(2, order + 1):
         report("counting", (n - 1) / order)
         places, suffixes, _ = _sort_by_word_before(tokens, words, places, labels, n < order)
+        release_freed_memory(len(tokens))
         start, count, coarser = _runs(labels, suffixes, levels[-1].entries)
         labels = suffixes if n < order else suffixes[:0].copy()
         del suffixes

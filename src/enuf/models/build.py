@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import Array, Floats, Integers, offset_type, offsets_of
+from enuf.base.arrays import Array, Floats, Integers, offset_type, offsets_of, release_freed_memory
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
@@ -59,6 +59,7 @@ def build_trie(
     start[-1] = orders[-1]
     for depth in range(order):
         report("smoothing", depth / order)
+        release_freed_memory(len(value))
         level, shares = counts.levels[depth], checked_shares(estimator, counts, depth)
         these, contexts = slice(*orders[depth : depth + 2]), slice(orders[depth - 1], orders[depth])
         own, rest = pruned_shares(shares, level.start, level.count, prune[depth])
