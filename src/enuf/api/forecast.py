@@ -5,6 +5,7 @@ from inspect import getfullargspec
 from typing import Any
 
 from enuf.base.errors import UsageError, check_whole
+from enuf.base.files import PathName
 from enuf.base.work import Progress, working
 from enuf.counting.ngrams import MAX_ORDER, NgramInstances
 from enuf.data.corpus import read_corpus
@@ -28,6 +29,7 @@ def forecast(
     target: TargetLike | None = None,
     cost: float | None = None,
     min_gain: float | str | None = None,
+    report: PathName | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -42,6 +44,7 @@ def forecast(
         forecast(curve={1000: 0.71, 2000: 0.76, 4000: 0.80})
 
     `cost` is the price of one instance, and `min_gain` the least gain that is worth a doubling.
+    `report` is an HTML file to write.
     The other options are the keywords of the function below that handles that kind of data.
     """
     question = Question.of(at, target, cost, min_gain)
@@ -66,8 +69,16 @@ def forecast(
     known = {name for taker in takers for name in getfullargspec(taker).kwonlyargs}
     if unknown := sorted(options.keys() - known):
         raise UsageError(f"{unknown[0]} is not an option for {kind}")
+    if report is not None:
+        from enuf.report.html import check_report, title_of
+
+        class_maps = dict(options.get("classes") or {}).values()
+        check_report(report, [*data, options.get("curve"), *class_maps])
     with working(threads, progress):
-        return handle(data, question, seed=seed, **options)
+        result = handle(data, question, seed=seed, **options)
+    if report is not None:
+        result.save_report(report, title=title_of(data or [options["curve"]], options.get("label")))
+    return result
 
 
 def read_text(

@@ -5,7 +5,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from enuf.cli import _labelled
+from enuf.cli import _estimating, _labelled
 from enuf.cli import _options as options
 from enuf.cli._console import print_json, print_notices, showing_progress
 
@@ -26,10 +26,15 @@ from enuf.cli._console import print_json, print_notices, showing_progress
     metavar="AMOUNT",
     help="The least gain that is worth a doubling.  [default: 0.1 bits, or 0.5%]",
 )
-@options.order
 @click.option(
-    "--estimator", help="How counts become probabilities.  [default: kneser-ney; for labels, mode]"
+    "--report",
+    type=options.PATH,
+    metavar="F.html",
+    help="Also write the forecast as a page to share.",
 )
+@options.order
+@click.option("--estimator", help=f"{_estimating.NAMES}.  [default: kneser-ney; for labels, mode]")
+@_estimating.settings
 @click.option(
     "--vocab-size", default=1_000_000, help="Charge unknown words as one of this many words."
 )
@@ -61,6 +66,7 @@ def command(
         for name, value in settings.items()
         if context.get_parameter_source(name) != ParameterSource.DEFAULT
     }
+    _estimating.fold_settings(given)
     with showing_progress():
         result = forecast(*inputs, **given)
     print_notices(result.warnings)

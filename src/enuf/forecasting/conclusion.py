@@ -1,7 +1,7 @@
 """From projected curves to the answer: the sizes asked about, the target and the plan."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -36,6 +36,8 @@ class Question:
     target: tuple[str, float] | None = None
     cost: float | None = None
     min_gain: float | None = None
+    percents: frozenset[str] = frozenset()
+    """Which of "target" and "min_gain" were written with a % sign."""
 
     @classmethod
     def of(
@@ -56,7 +58,9 @@ class Question:
             raise UsageError(f"cost must be a price of 0 or more, not {cost!r}")
         whole = tuple(int(factor) if factor == int(factor) else float(factor) for factor in factors)
         price = None if cost is None else number("cost", cost)
-        return cls(whole, None if target is None else _parse_target(target), price, gain)
+        given = {"target": target, "min_gain": min_gain}
+        percents = frozenset(name for name, value in given.items() if "%" in str(value))
+        return cls(whole, None if target is None else _parse_target(target), price, gain, percents)
 
     def check_metric(self, names: Iterable[str]) -> None:
         """Refuse a target for any other metric. Call it before the long work."""
@@ -114,7 +118,7 @@ def conclude(study: Study, question: Question) -> Forecast:
         spectrum=study.spectrum,
         facts=study.facts,
         assumptions=study.assumptions,
-        warnings=study.warnings,
+        warnings=(*study.warnings, *([] if study.too_little else _worsening(projections))),
     )
     return replace(forecast, verdict=put_in_words(forecast, study.remarks))
 
@@ -140,6 +144,17 @@ def _parse_target(target: TargetLike) -> tuple[str, float]:
     return str(pair[0]).strip(), number("the target's value", pair[1])
 
 
+def _worsening(projections: dict[str, Projection]) -> Iterator[str]:
+    for projection in projections.values():
+        values = projection.curve.values * (-1 if projection.rising else 1)
+        recent = values[len(values) // 3 :]
+        if recent[-1] - recent.min() > max(2 * projection.curve.noise, np.ptp(values) / 5):
+            yield (
+                f"The measured {projection.label} gets worse with more data. Until that is "
+                "explained, expect little from collecting more."
+            )
+
+
 def _metric(projection: Projection, factors: tuple[float, ...], reach: float) -> Metric:
     curve = zip(projection.curve.instances, projection.curve.values, strict=True)
     grid = np.geomspace(1, min(reach, MOST_FACTOR), 41) if factors else np.empty(0)
@@ -163,6 +178,9 @@ def _target(study: Study, question: Question) -> Target | None:
     question.check_metric(study.projections)
     name = asked if asked in study.projections else _ALIASES[asked]
     projection = study.projections[name]
+    whole = 100 if projection.unit == "percent" else 1
+    if "target" in question.percents:
+        value = round(value * whole, 12)
     if projection.unit == "rate" and not 0 <= value <= 1:
         raise UsageError(
             f"a target for {asked} lies from 0 to 1, such as 0.05 or 5%, not {value:g}"
@@ -170,7 +188,7 @@ def _target(study: Study, question: Question) -> Target | None:
     least = {"perplexity": 1, "cross_entropy": 0, "word_types": 0}.get(asked, -math.inf)
     if projection.unit != "score" and value < least:
         raise UsageError(f"a target for {asked} is at least {least}, not {value:g}")
-    goal = value if name == asked else math.log2(value) if asked == "perplexity" else 1 - value
+    goal = value if name == asked else math.log2(value) if asked == "perplexity" else whole - value
 
     sign = -1 if projection.rising else 1
     hopeful, fearful = (projection.low, projection.high)[::sign]
@@ -207,8 +225,12 @@ def _size_where(line: Floats, goal: float, instances: int) -> int | None:
 def _plan(study: Study, question: Question, target: Target | None) -> Plan:
     name = target.plotted_on if target else next(iter(study.projections))
     projection, have = study.projections[name], study.instances
-    usual = {"rate": 0.005, "bits": 0.1}.get(projection.unit, 0.01 * abs(projection.now))
+    usual = {"rate": 0.005, "percent": 0.5, "bits": 0.1}.get(
+        projection.unit, 0.01 * abs(projection.now) or 0.01
+    )
     min_gain = question.min_gain or float(f"{usual:.1g}")
+    if projection.unit == "percent" and "min_gain" in question.percents:
+        min_gain *= 100
     gains = np.abs(np.interp(STEPS + np.log(2), STEPS, projection.value) - projection.value)
     plateau = _size_where(gains, min_gain, have)
 

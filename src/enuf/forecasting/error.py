@@ -3,14 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from enuf.base.arrays import Array
+from enuf.base.arrays import Array, Floats
+from enuf.forecasting.calibration import WEIGHTS
 from enuf.forecasting.conclusion import Study
 from enuf.forecasting.curves import Curve, Scorer, measure, measure_across
+from enuf.forecasting.floor import Floor
 from enuf.forecasting.folds import Data, deal
 from enuf.forecasting.guards import Doubts
-from enuf.forecasting.projection import project_rate
+from enuf.forecasting.outlook import Outlook, glide, trend_of
+from enuf.forecasting.projection import FACTORS, STEPS, Projection
+from enuf.forecasting.scores import project_rate
+from enuf.forecasting.unseen import project_unseen, unseen_ahead
+
+_FEW_INSTANCES = 2.0  # a bin that was empty this many log steps ago has few instances now
+_PRIOR_INSTANCES = 3
 
 Mistakes = Callable[[Data, Data], tuple[Array, Array]]
 """Trains and tests. For each test instance: whether it is wrong, and whether its bin is empty."""
@@ -22,6 +31,11 @@ class ErrorEvidence:
     curves: dict[str, Curve]
     across: dict[str, float]
     """The losses from one half of the input to the other."""
+
+    def all_doubts(self) -> Doubts:
+        if not self.across:
+            return self.doubts
+        return self.doubts.with_drift(self.curves["empty_bins"], self.across["empty_bins"])
 
 
 def study_error(data: Data, prepare: Callable[[Data], Mistakes[Data]], seed: int = 0) -> Study:
@@ -37,14 +51,13 @@ def study_error(data: Data, prepare: Callable[[Data], Mistakes[Data]], seed: int
         return losses
 
     folds = deal(data, seed)
-    doubts = Doubts.of(folds, "instances")
-    curves = measure(folds, scorer)
-    across = measure_across(folds, scorer) if not doubts.too_little else {}
-    projections = {
-        name: project_rate(name.replace("_", " "), curves[name], doubts)
-        for name in ("error", "empty_bins")
-        if curves
-    }
+    doubts, curves = Doubts.of(folds, "instances"), measure(folds, scorer)
+    across = {} if doubts.too_little else measure_across(folds, scorer)
+    evidence = ErrorEvidence(doubts, curves, across)
+    doubts, projections = evidence.all_doubts(), {}
+    if curves:
+        projections["error"] = project_rate("error", curves["error"], doubts)
+        projections["empty_bins"] = project_unseen("empty bins", curves["empty_bins"], doubts)
     return Study(
         folds.instances,
         folds.documents,
@@ -52,5 +65,41 @@ def study_error(data: Data, prepare: Callable[[Data], Mistakes[Data]], seed: int
         too_little=doubts.too_little,
         assumptions=doubts.assumptions(),
         warnings=doubts.warnings(),
-        evidence=ErrorEvidence(doubts, curves, across),
+        evidence=evidence,
     )
+
+
+def project_error(evidence: ErrorEvidence, floor: Floor) -> Projection:
+    """A better forecast than the curve alone gives, once the floor is known."""
+    curve = evidence.curves["error"]
+    value, low, high = error_outlook(evidence, floor).lines(WEIGHTS["error"])
+    # The line stops at the best guess of the floor, and the band at the least.
+    value, high = np.maximum([value, high], min(floor.estimate, curve.values[-1]))
+    error = Projection("error", "rate", curve, evidence.doubts.instances, value, low, high)
+    return error.within(min(floor.low, curve.values[-1]), 1)
+
+
+def error_outlook(evidence: ErrorEvidence, floor: Floor) -> Outlook:
+    """The error above the floor shrinks as the empty bins do, and as those with few instances."""
+    curves, doubts = evidence.curves, evidence.all_doubts()
+    error, empty = curves["error"], curves["empty_bins"]
+    trend = trend_of(error, doubts.instances, error.values, reach=0.6)
+    rate, earlier = (unseen_ahead(empty, doubts, lag) for lag in (0, _FEW_INSTANCES))
+    when_empty, prior = curves["error_when_empty"].values, _PRIOR_INSTANCES / doubts.instances
+    penalties = (when_empty + prior * error.values) / (empty.values + prior) - (
+        error.values - when_empty + prior * error.values
+    ) / (1 - empty.values + prior)
+    penalty = trend_of(error, doubts.instances, penalties, reach=1).level
+    room = max(trend.level - floor.estimate, 0)
+    gains = {
+        "with empty bins": room * _shrinking(rate, prior),
+        "with rare bins": room * _shrinking(earlier, prior),
+        "bins that fill": max(penalty, 0) * (rate - rate[0]),
+    }
+    unsure = {"floor": (floor.high - floor.low) * -np.expm1(-STEPS / 3), "distance": glide(0.2)}
+    return Outlook(trend, error.noise, doubts, gains, own_risks=unsure)
+
+
+def _shrinking(rate: Floats, prior: float) -> Floats:
+    """A rate's relative change. One too small to measure is taken to halve with each fourfold."""
+    return (rate + prior / np.sqrt(FACTORS)) / (rate[0] + prior) - 1  # type: ignore[no-any-return]

@@ -15,7 +15,7 @@ from enuf.data.arrow import pa, ranks
 from enuf.data.table import Table
 from enuf.forecasting.conclusion import Study
 from enuf.forecasting.crossover import first_crossing
-from enuf.forecasting.error import Mistakes, study_error
+from enuf.forecasting.error import Mistakes, project_error, study_error
 from enuf.forecasting.floor import Floor, bracket_floor
 from enuf.forecasting.projection import Projection
 from enuf.forecasting.rarefaction import spectrum_of
@@ -105,7 +105,7 @@ def study_labelled(task: Task, learner: Learner, floor: float | None = None) -> 
     )
     if error is None or study.too_little:
         return study
-    study = replace(study, projections=study.projections | {"error": _above(error, bracket)})
+    study = replace(study, projections=study.projections | {"error": project_error(study.evidence, bracket)})
     return _split(_with_noise(study, task, learner) if task.noise else study)
 
 
@@ -161,14 +161,6 @@ def _limiting_level(instances: LabelledInstances, counts: Counts) -> Level:
     return Level(start, (keys % counts.values).astype(np.uint32), np.bincount(entries))
 
 
-def _above(error: Projection, floor: Floor) -> Projection:
-    """A curve knows no floor. Stop its line at the best guess, and its band at the least."""
-    measured = error.curve.values[-1]
-    error = error.within(min(floor.low, measured))
-    value, high = np.maximum([error.value, error.high], min(floor.estimate, measured))
-    return replace(error, value=value, high=high)
-
-
 def _split(study: Study) -> Study:
     """Today's error: the part that more data can remove, and the part that it never can."""
     floor, now = study.floor, study.projections["error"].now
@@ -197,7 +189,7 @@ def _with_noise(study: Study, task: Task, learner: Learner) -> Study:
     """`error` becomes that of a learner whose training labels are noisy. The floor is the same."""
     clean = study.projections["error"]
     assert study.floor
-    noisy = _above(study_curves(task, learner, noisy=True).projections["error"], study.floor)
+    noisy = project_error(study_curves(task, learner, noisy=True).evidence, study.floor)
     remark = (
         f"With {100 * task.noise:g}% of training labels wrong, error is {noisy.now:.1%} in place "
         f"of {clean.now:.1%}"

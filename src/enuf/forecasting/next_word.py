@@ -18,7 +18,7 @@ from enuf.forecasting.conclusion import Study
 from enuf.forecasting.curves import Curve
 from enuf.forecasting.floor import Floor, bracket_floor
 from enuf.forecasting.guards import Doubts
-from enuf.forecasting.projection import project_rate
+from enuf.forecasting.scores import project_rate
 from enuf.models.build import build_trie
 from enuf.models.model import Model
 from enuf.models.ranking import misses

@@ -3,9 +3,10 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from enuf.base.files import PathName
 from enuf.forecasting.floor import Floor
 
-Unit = Literal["rate", "bits", "count", "score"]
+Unit = Literal["rate", "percent", "bits", "count", "score"]
 Verdict = Literal["reached", "reachable", "unreachable", "unknown"]
 
 
@@ -44,10 +45,13 @@ class Metric:
 
     def show(self, value: float) -> str:
         """A value as people read it: 12.3%, 7.41 bits, 52,000."""
-        if self.unit == "rate":
-            return f"{value:.2%}" if 0 < value < 0.1 else f"{value:.1%}"
+        if self.unit in ("rate", "percent"):
+            percent = 100 * value if self.unit == "rate" else value
+            return f"{percent:.{2 if 0 < percent < 1 else 1}f}%"
         if self.unit == "bits":
             return f"{value:.2f} bits"
+        if self.unit == "count" and value != self.now:  # today's is exact, and no other is
+            value = float(f"{value:.3g}")
         return f"{value:,.0f}" if self.unit == "count" or abs(value) >= 1000 else f"{value:.4g}"
 
 
@@ -133,3 +137,25 @@ class Forecast:
         for metric in whole["metrics"].values():
             del metric["band"]
         return whole
+
+    def plot(self, metric: str | None = None, *, ax: Any = None) -> Any:
+        """Draw a metric's curve and forecast, by default the plan's. Returns Matplotlib axes."""
+        from enuf.report.charts import plot
+
+        return plot(self, metric, ax)
+
+    def save_report(self, path: PathName, *, title: str = "") -> None:
+        """Write the forecast as one offline HTML page. `title` says what the data is."""
+        from enuf.report.html import save_report
+
+        save_report(self, path, title)
+
+    def _repr_html_(self) -> str:
+        from enuf.report.html import for_notebook
+
+        return for_notebook(self)
+
+    def __str__(self) -> str:
+        from enuf.report.forecast import describe
+
+        return describe(self)

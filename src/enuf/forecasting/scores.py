@@ -1,38 +1,90 @@
-"""The projection of a score of which only the name and the curve are known."""
+"""The future of a score of which only the name and the curve are known."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
+from enuf.forecasting.calibration import WEIGHTS
 from enuf.forecasting.curves import Curve
 from enuf.forecasting.guards import Doubts
-from enuf.forecasting.projection import Projection, glide, trend_of, with_band
+from enuf.forecasting.outlook import Outlook, Trend, fading, glide
+from enuf.forecasting.projection import STEPS, Projection
+from enuf.forecasting.results import Unit
 
-_GOOD_RATES = (
-    "acc|accuracy|f1|f|fscore|precision|recall|auc|auroc|map|mrr|ndcg|iou|miou|dice|em|match"
-    "|bleu|rouge|chrf|las|uas"
+_GOOD_RATES = re.compile(
+    r"acc|accuracy|f\d?|fscore|precision|recall|auc|auroc|map|mrr|ndcg|m?iou|dice|em|match|r2"
+    r"|bleu|rouge[l\d]?|chrf|las|uas"
 )
-_BAD_RATES = "error|err|wer|cer|eer"
-_LOSSES = "loss|perplexity|ppl|entropy|nll|bits|bpc|bpb|mse|rmse|mae|squared|absolute"
+_BAD_RATES = re.compile(r"error|err|wer|cer|eer")
+_LOSSES = re.compile(r"loss|perplexity|ppl|entropy|nll|bits|bpc|bpb|r?mse|mae|squared|absolute")
+
+_EXPONENTS = np.geomspace(0.02, 1.5, 60)[:, None]
+_USUAL_EXPONENT, _PRIOR_WIDTH = 0.15, 0.7  # a log-normal prior
+_REACH = 0.8
+
+
+def score_outlook(curve: Curve, doubts: Doubts, least: float = -np.inf) -> Outlook:
+    """Power laws a m^-b + c, with c at least `least`, averaged over the exponents that fit.
+
+    A clean curve settles b. A rough one leaves it to the prior.
+    """
+    steps, values = np.log(curve.instances / doubts.instances), curve.values
+    weights = fading(steps, max(_REACH, np.ptp(steps[-3:]) / 2))
+    shapes = -np.expm1(-_EXPONENTS * steps) / _EXPONENTS
+    centred = shapes - (shapes @ weights)[:, None]
+    slopes = centred * weights @ (values - values[-1]) / np.maximum(centred**2 @ weights, 1e-12)
+    levels = values @ weights - slopes * (shapes @ weights)
+    misfits = (levels[:, None] + slopes[:, None] * shapes - values) ** 2 @ weights
+    log_fit = -max(len(steps) - 2, 0) / 2 * np.log(misfits + 1e-8 * np.var(values) + 1e-300)
+
+    falls = np.minimum(slopes, 0)[:, None]
+    exponents = np.maximum(_EXPONENTS, -falls / np.maximum(levels - least, 1e-12)[:, None])
+    changes = falls * -np.expm1(-exponents * STEPS) / exponents
+    log_belief = log_fit - (np.log(_EXPONENTS[:, 0] / _USUAL_EXPONENT) / _PRIOR_WIDTH) ** 2 / 2
+    belief = np.exp(log_belief - log_belief.max())
+    belief /= belief.sum()
+
+    change = belief @ changes
+    scatter = float(np.sqrt(belief @ misfits * len(steps) / max(len(steps) - 3, 1)))
+    unsure = {
+        "exponent": np.sqrt(belief @ (changes - change) ** 2),
+        "scatter": scatter * glide(0.2),
+    }
+    trend = Trend(float(belief @ levels), float(belief @ slopes))
+    return Outlook(trend, max(curve.noise, scatter), doubts, {}, change, unsure)
 
 
 def project_score(
     name: str, curve: Curve, doubts: Doubts, higher_is_better: bool | None = None
 ) -> Projection:
-    words = re.findall(r"[a-z]+\d?", name.lower())
-    good, bad, loss = (
-        any(re.fullmatch(names, word) for word in words)
-        for names in (_GOOD_RATES, _BAD_RATES, _LOSSES)
-    )
-    rising = higher_is_better
-    if rising is None and (good or bad or loss):
-        rising = (good and not (bad or loss)) or "neg" in words
+    """The name tells which way is better, unless that is given, and what range the score has."""
+    words = re.findall(r"[a-z]+\d?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    good, bad, loss = (any(map(it.fullmatch, words)) for it in (_GOOD_RATES, _BAD_RATES, _LOSSES))
+    values, rising = curve.values, higher_is_better
+    if rising is None and (good or bad or loss) and values.max() > 0:
+        rising = not (bad or loss)
     elif rising is None:
-        rising = bool(curve.values[-1] >= curve.values[0])
+        rising = bool(values[-1] >= values[0])
+
+    unit: Unit = "score"
+    least, most = 0 if values.min() >= 0 else -np.inf, 0 if values.max() <= 0 else np.inf
+    if values.min() >= 0 and values.max() <= 1 and not loss and (good or bad or rising):
+        unit, most = "rate" if good or bad else "score", 1
+    elif values.min() >= 0 and values.max() <= 100 and good and not loss:
+        unit, most = "percent", 100
+    if not values.any():
+        most = np.inf if unit == "score" else most
+
     sign = -1 if rising else 1
-    level, slope, _ = trend_of(curve, doubts.instances, sign * curve.values, 1)
-    lines = sign * with_band(
-        level + min(slope, 0) * glide(0.3), curve.noise, abs(slope) / 3, doubts
-    )
-    value, low, high = lines[0], *np.sort(lines[1:], axis=0)
-    return Projection(name, "score", curve, doubts.instances, value, low, high, rising)
+    falling = replace(curve, values=sign * values)
+    outlook = score_outlook(falling, doubts, -most if rising else least)
+    value, good_end, bad_end = sign * outlook.lines(WEIGHTS["score"])
+    low, high = (bad_end, good_end) if rising else (good_end, bad_end)
+    projection = Projection(name, unit, curve, doubts.instances, value, low, high, rising=rising)
+    return projection.within(least, most)
+
+
+def project_rate(label: str, curve: Curve, doubts: Doubts) -> Projection:
+    """An error rate, by its curve alone."""
+    return replace(project_score("error", curve, doubts), label=label)

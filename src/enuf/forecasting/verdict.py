@@ -26,18 +26,17 @@ def rounded(amount: float) -> str:
     return f"{amount:,.0f}"
 
 
-def _value(metric: Metric, value: float) -> str:
-    perplexity = f" (perplexity {2**value:,.{int(value < 6.6)}f})" if metric.unit == "bits" else ""
-    return metric.show(value) + perplexity
-
-
 def _outlook(forecast: Forecast, metric: Metric) -> str:
     ahead = min(metric.forecast, key=lambda each: max(each.factor / 10, 10 / each.factor))
-    today = f"With today's {forecast.instances:,} {forecast.noun}, {metric.label} is"
+    label, show = metric.label, metric.show
+    now, then = show(metric.now), show(ahead.value)
+    if metric.unit == "bits":
+        label, show = "perplexity", lambda value: f"{2**value:,.{int(value < 6.64)}f}"
+        now, then = f"{show(metric.now)} ({now})", f"{show(ahead.value)} ({then})"
     return (
-        f"{today} {_value(metric, metric.now)}. With {ahead.factor:,g} times as many, expect "
-        f"{_value(metric, ahead.value)}, likely {metric.show(ahead.low)} to "
-        f"{metric.show(ahead.high)}."
+        f"With today's {forecast.instances:,} {forecast.noun}, {label} is {now}. "
+        f"With {round(ahead.factor, 1):,.7g} times as many, expect {then}, "
+        f"likely {show(ahead.low)} to {show(ahead.high)}."
     )
 
 
@@ -46,13 +45,13 @@ def _target(forecast: Forecast, target: Target) -> str:
     goal = f"{target.metric} {target.value:,g}"
     if target.metric != "perplexity":
         label = metric.label if target.metric == target.plotted_on else target.metric
-        goal = f"{label} {metric.show(target.value)}"
+        goal = f"{label} {metric.show(target.value).replace('.0%', '%')}"
     if target.verdict == "reached":
         return f"Already reached: the target of {goal} needs no more data."
     if target.verdict == "unreachable" and forecast.floor:
         return (
-            f"More data will not reach the target of {goal}: with these bins, error stays above "
-            f"{metric.show(forecast.floor.low)}. Better features are needed."
+            f"More data will not reach the target of {goal}: with these features (bins), error "
+            f"stays above {metric.show(forecast.floor.low)}. Better features are needed."
         )
     if target.instances is None or target.low is None:
         hope = (
@@ -63,33 +62,38 @@ def _target(forecast: Forecast, target: Target) -> str:
         return f"The target of {goal} is not in sight: {hope}."
     likely = f"to {rounded(target.high)}" if target.high else "or more, with no upper limit"
     need = (
-        f"about {rounded(target.instances)} {noun}, {target.instances / forecast.instances:,.1f} "
-        f"times today's (likely {rounded(target.low)} {likely})"
+        f"about {rounded(target.instances)} {noun} in all, "
+        f"{target.instances / forecast.instances:,.1f} times today's "
+        f"(likely {rounded(target.low)} {likely})"
     )
     if target.verdict == "unknown":
-        return f"The target of {goal} may lie below the floor. If it does not, it needs {need}."
+        return (
+            f"The target of {goal} may be more than these features allow. If not, it needs {need}."
+        )
     return f"The target of {goal} needs {need}."
 
 
 def _plan(forecast: Forecast, plan: Plan) -> Iterator[str]:
     metric, noun = forecast.metrics[plan.metric], forecast.noun
     if plan.price and plan.price_low is not None:
-        most = "or more" if plan.price_high is None else f"to {_money(plan.price_high)}"
-        likely = f"{_money(plan.price_low)} {most}"
-        yield f"The target costs about {_money(plan.price)} (likely {likely})."
+        most = "or more" if plan.price_high is None else f"to {money(plan.price_high)}"
+        likely = f"{money(plan.price_low)} {most}"
+        yield f"The extra {noun} cost about {money(plan.price)} (likely {likely})."
     gain = f"{plan.min_gain:,g}{' bits' if metric.unit == 'bits' else ''}"
-    if metric.unit == "rate":
-        gain = f"{100 * plan.min_gain:g} percentage point{'' if plan.min_gain == 0.01 else 's'}"
+    if metric.unit in ("rate", "percent"):
+        points = round(plan.min_gain * (100 if metric.unit == "rate" else 1), 9)
+        gain = f"{points:g} percentage point{'' if points == 1 else 's'}"
     if plan.plateau is None:
-        yield f"Each doubling gains more than {gain}, as far as can be forecast."
+        yield f"Each doubling should gain more than {gain}, as far as can be forecast."
     elif plan.plateau <= forecast.instances:
-        yield f"Doubling the data gains less than {gain}."
+        yield f"Doubling the data should gain less than {gain}."
     else:
-        yield f"Each doubling gains more than {gain} up to about {rounded(plan.plateau)} {noun}."
+        limit = f"{rounded(plan.plateau)} {noun}"
+        yield f"Each doubling should gain more than {gain} up to about {limit}."
     if plan.collect and (forecast.target or plan.cost is not None):
-        price = "" if plan.collect_price is None else f" for {_money(plan.collect_price)}"
+        price = "" if plan.collect_price is None else f", at a cost of {money(plan.collect_price)},"
         yield f"Next, collect about {rounded(plan.collect)} more {noun}{price} and forecast again."
 
 
-def _money(price: float) -> str:
+def money(price: float) -> str:
     return f"{price:,.2f}" if price < 10 else rounded(price)

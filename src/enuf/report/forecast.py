@@ -23,7 +23,7 @@ def describe(forecast: Forecast, width: int = 100) -> str:
         main = next(iter(forecast.metrics.values()))
         parts.append("\n".join([f"Where today's {main.label} comes from:", *notes]))
     if facts := [
-        f"{name.replace('_', ' ')} {_fact(fact)}" for name, fact in forecast.facts.items()
+        f"{name.replace('_', ' ')} {show_fact(fact)}" for name, fact in forecast.facts.items()
     ]:
         parts.append(textwrap.fill("; ".join(facts), width))
     parts.append(textwrap.fill(" ".join(forecast.assumptions), width))
@@ -41,7 +41,7 @@ def describe_demo(pilot: Forecast, whole: Forecast, documents: str) -> str:
             [
                 metric.label,
                 *values,
-                _interval(metric, ahead.low, ahead.high),
+                interval(metric, ahead.low, ahead.high),
                 metric.show(truth),
                 inside,
             ]
@@ -62,11 +62,11 @@ def aligned(rows: list[list[str]]) -> str:
     )
 
 
-def _interval(metric: Metric, low: float, high: float) -> str:
+def interval(metric: Metric, low: float, high: float) -> str:
     return f"{metric.show(low).removesuffix(' bits')} to {metric.show(high).removesuffix(' bits')}"
 
 
-def _fact(fact: object) -> str:
+def show_fact(fact: object) -> str:
     if isinstance(fact, float):
         return f"{fact:,.3g}" if abs(fact) < 1000 else f"{fact:,.0f}"
     return f"{fact:,}" if isinstance(fact, int) else str(fact)
@@ -82,7 +82,7 @@ def _table(forecast: Forecast, width: int) -> str:
         labels += [metric.label, "  90% interval"][: 1 + bool(metric.forecast)]
         columns[0] += [metric.show(metric.now), ""][: 1 + bool(metric.forecast)]
         for column, each in zip(columns[1:], metric.forecast, strict=True):
-            column += [metric.show(each.value), _interval(metric, each.low, each.high)]
+            column += [metric.show(each.value), interval(metric, each.low, each.high)]
     tables = [[labels]]
     for column in columns:
         needed = sum(max(map(len, each)) + len(_GAP) for each in (*tables[-1], column))

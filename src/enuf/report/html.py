@@ -22,11 +22,11 @@ from enuf.base.files import (
     open_output,
 )
 from enuf.forecasting.results import Estimate, Forecast
-from enuf.forecasting.verdict import _money as money
+from enuf.forecasting.verdict import money as money
 from enuf.forecasting.verdict import rounded
 from enuf.report.charts import inline_svg, main_metric, target_on_chart
-from enuf.report.forecast import _fact as show_fact
-from enuf.report.forecast import _interval as interval
+from enuf.report.forecast import show_fact as show_fact
+from enuf.report.forecast import interval as interval
 from enuf.report.forecast import describe
 
 _MOST_CHARACTERS = 600  # in one piece of text

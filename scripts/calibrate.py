@@ -1,0 +1,178 @@
+"""Fit the forecasts' weights on the back-test's CHOICE corpora, and write them into the package.
+
+    python -m scripts.calibrate
+
+Gains are fitted for the least absolute miss. Risks are fitted to the misses of corpora left out of
+that fit, then scaled until 90% of those misses lie inside the interval.
+"""
+
+import subprocess
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import brentq, minimize
+
+from benchmarks.backtest_trials import Trial, trials
+from enuf.forecasting import calibration
+from enuf.forecasting.entropy import entropy_outlook
+from enuf.forecasting.error import error_outlook
+from enuf.forecasting.outlook import Outlook, Weights
+from enuf.forecasting.projection import STEPS
+from enuf.forecasting.scores import score_outlook
+from enuf.forecasting.unseen import to_probit, unseen_outlook
+
+RIDGE = 0.003
+COVERAGE = 0.9
+
+
+@dataclass(frozen=True)
+class Case:
+    """An outlook, and the truth at one step ahead on the outlook's scale."""
+
+    trial: Trial
+    outlook: Outlook
+    step: float
+    truth: float
+    worth: float
+    """What a miss of 1 on this scale counts for."""
+
+    def at(self, line):
+        return float(np.interp(self.step, STEPS, line + 0 * STEPS))
+
+
+def cases(family, all_trials):
+    for trial in all_trials:
+        for outlook, metric in outlooks(family, trial):
+            for size, truths in trial.truths:
+                if (step := np.log(size / trial.instances)) < np.log(2):
+                    continue
+                truth, worth = truths[metric], 1.0
+                if family == "unseen":
+                    truth = float(to_probit(truth, outlook.doubts.instances))
+                    worth = np.exp(-(truth**2 + outlook.trend.level**2) / 4)
+                elif family == "entropy":
+                    worth = 1 / (outlook.noise + 0.1)
+                yield Case(trial, outlook, step, truth, worth / step)
+
+
+def outlooks(family, trial):
+    evidence = trial.evidence
+    if trial.kind == "text":
+        doubts, unseen = evidence.all_doubts(), evidence.unseen()
+        if family == "unseen":
+            yield unseen_outlook(unseen[-1], doubts), "unseen_ngrams"
+        if family == "entropy":
+            yield entropy_outlook(evidence.curves, unseen, doubts), "cross_entropy"
+        if family == "unseen" and trial.task.startswith("words"):
+            yield unseen_outlook(unseen[0], doubts), "unseen_words"
+        if family == "score" and trial.task == "words-3":
+            yield score_outlook(evidence.curves["cross_entropy"], doubts, 0), "cross_entropy"
+    elif trial.kind == "table":
+        if family == "unseen":
+            yield unseen_outlook(evidence.curves["empty_bins"], evidence.all_doubts()), "empty_bins"
+        if family == "error":
+            yield error_outlook(evidence, trial.floor), "error"
+        if family == "score":
+            yield score_outlook(trial.usual["error"], evidence.all_doubts(), 0), "error"
+    elif family == "score":
+        doubts, curves = evidence
+        yield from (
+            (score_outlook(it["error"], doubts, 0), "error") for it in (curves, trial.usual)
+        )
+
+
+def fit_gains(terms, changes, worth):
+    """Least absolute misses, by reweighting, with a little shrinkage."""
+    weights = worth
+    for _ in range(30):
+        normal = terms.T @ (terms * weights[:, None])
+        normal += np.diag(RIDGE * normal.diagonal() + 1e-12)
+        gains = np.linalg.solve(normal, terms.T @ (weights * changes))
+        misses = np.abs(changes - terms @ gains)
+        weights = worth / np.maximum(misses, 0.3 * np.median(misses))
+    return gains
+
+
+def fit_risks(squares, margins, misses, share):
+    """The likeliest variances, if misses follow Student's t with 5 degrees of freedom."""
+    scales = squares.mean(axis=0) / np.mean(misses**2) + 1e-30
+
+    def loss(logs):
+        variance = (margins**2 + squares / scales @ np.exp(logs)) / 2.015**2 + 1e-12
+        return share @ (np.log(variance) / 2 + 3 * np.log1p(misses**2 / variance / 5))
+
+    found = minimize(loss, np.full(len(scales), -1.0), bounds=[(-12, 6)] * len(scales))
+    return np.where(found.x > -7, np.exp(found.x) / scales, 0) * squares.any(axis=0)
+
+
+def calibrate(family, all_trials):
+    found = list(cases(family, all_trials))
+    corpus = np.array([case.trial.corpus for case in found])
+    contiguous = np.array([case.trial.contiguous for case in found])
+    cut = np.array([case.outlook.doubts.was_cut for case in found])
+    usual = ~contiguous & ~cut
+    size = Counter(corpus[usual])
+    share = np.array([size[name] ** -0.5 if size[name] else 0 for name in corpus]) * usual
+    share /= share.sum()
+    counts = np.array([case.worth for case in found])
+    if family == "score":  # bits and rates, so each miss counts against its own curve
+        counts /= [abs(case.truth) + 0.1 for case in found]
+    worth = share * counts
+
+    names = list(found[0].outlook.gains)
+    terms = np.array([[case.at(it) for it in case.outlook.gains.values()] for case in found])
+    wanted = np.array([it.truth - it.outlook.trend.level - it.at(it.outlook.known) for it in found])
+
+    def gains_without(name):
+        fitted = fit_gains(terms, wanted, worth * (corpus != name)) if names else []
+        return Weights(dict(zip(names, fitted, strict=True)), {}, {})
+
+    left_out = {name: gains_without(name) for name in set(corpus)}
+    changes = [case.outlook.change(left_out[case.trial.corpus]) for case in found]
+    pairs = list(zip(found, changes, strict=True))
+    misses = np.array([it.truth - it.outlook.trend.level - it.at(change) for it, change in pairs])
+    risks = [{k: it.at(v) for k, v in it.outlook.risks(change).items()} for it, change in pairs]
+    squares = np.array([list(each.values()) for each in risks]) ** 2
+    margins = np.array([case.outlook.margin() for case in found])
+    variances = fit_risks(squares, margins, misses, share)
+    room = -np.array([case.at(change) for case, change in pairs])
+    drifts = np.array([case.at(*case.outlook.setbacks().values()) for case in found])
+
+    def edges(scale, on_drift):
+        half = np.sqrt(margins**2 + scale * squares @ variances)
+        return -half, np.minimum(half, room + margins) + on_drift * drifts
+
+    def overshoot(amount, scale, group):
+        """The loss whose least is at the 90th percentile of the misses."""
+        excess = misses - edges(scale, amount)[1]
+        return counts[group] @ np.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)[group]
+
+    def shortfall(scale):
+        low, high = edges(scale, setbacks["drift"])
+        return COVERAGE - share @ ((low <= misses) & (misses <= high))
+
+    scale, setbacks = 1.0, {}
+    for _ in range(3):
+        for name, group in (("drift", contiguous & ~cut), ("drift when cut", cut)):
+            setbacks[name] = min(np.arange(0, 10, 0.05), key=lambda it: overshoot(it, scale, group))
+        scale = brentq(shortfall, 0, 50)
+    print(f"{family}: {usual.sum():,} cases, mean miss {worth @ np.abs(misses) / worth.sum():.4f}")
+    risk_weights = dict(zip(risks[0], scale * variances, strict=True))
+    fitted = gains_without(None).gains, risk_weights, setbacks
+    return Weights(*({k: float(f"{v:.3g}") for k, v in each.items() if v} for each in fitted))
+
+
+def main():
+    all_trials = trials("CHOICE")
+    for family in calibration.WEIGHTS:  # in order: the later ones build on the unseen rates
+        calibration.WEIGHTS[family] = calibrate(family, all_trials)
+    path = Path(calibration.__file__)
+    head = path.read_text().partition("WEIGHTS = ")[0]
+    path.write_text(f"{head}WEIGHTS = {calibration.WEIGHTS!r}\n")
+    subprocess.run(["ruff", "format", "--quiet", path], check=True)
+
+
+if __name__ == "__main__":
+    main()
