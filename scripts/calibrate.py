@@ -25,6 +25,8 @@ from enuf.forecasting.unseen import to_probit, unseen_outlook
 
 RIDGE = 0.003
 COVERAGE = 0.9
+# A guard must widen the interval even where these corpora say little about it.
+LEAST_RISKS = {"few documents": 0.25, "tiny pilot": 0.015, "repeats": 1.0}
 
 
 @dataclass(frozen=True)
@@ -95,12 +97,12 @@ def fit_gains(terms, changes, worth):
     return gains
 
 
-def fit_risks(squares, margins, misses, share):
+def fit_risks(squares, known, misses, share):
     """The likeliest variances, if misses follow Student's t with 5 degrees of freedom."""
     scales = squares.mean(axis=0) / np.mean(misses**2) + 1e-30
 
     def loss(logs):
-        variance = (margins**2 + squares / scales @ np.exp(logs)) / 2.015**2 + 1e-12
+        variance = (known + squares / scales @ np.exp(logs)) / 2.015**2 + 1e-12
         return share @ (np.log(variance) / 2 + 3 * np.log1p(misses**2 / variance / 5))
 
     found = minimize(loss, np.full(len(scales), -1.0), bounds=[(-12, 6)] * len(scales))
@@ -136,7 +138,8 @@ def calibrate(family, all_trials):
     risks = [{k: it.at(v) for k, v in it.outlook.risks(change).items()} for it, change in pairs]
     squares = np.array([list(each.values()) for each in risks]) ** 2
     margins = np.array([case.outlook.margin() for case in found])
-    variances = fit_risks(squares, margins, misses, share)
+    least = np.array([LEAST_RISKS.get(name, 0) for name in risks[0]])
+    variances = least + fit_risks(squares, margins**2 + squares @ least, misses, share)
     room = -np.array([case.at(change) for case, change in pairs])
     drifts = np.array([case.at(*case.outlook.setbacks().values()) for case in found])
 
@@ -156,7 +159,9 @@ def calibrate(family, all_trials):
     scale, setbacks = 1.0, {}
     for _ in range(3):
         for name, group in (("drift", contiguous & ~cut), ("drift when cut", cut)):
-            setbacks[name] = min(np.arange(0, 10, 0.05), key=lambda it: overshoot(it, scale, group))
+            setbacks[name] = min(
+                np.arange(0.5, 5, 0.05), key=lambda it: overshoot(it, scale, group)
+            )
         scale = brentq(shortfall, 0, 50)
     print(f"{family}: {usual.sum():,} cases, mean miss {worth @ np.abs(misses) / worth.sum():.4f}")
     risk_weights = dict(zip(risks[0], scale * variances, strict=True))

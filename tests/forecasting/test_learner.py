@@ -69,7 +69,10 @@ def test_sizes_at_which_the_learner_fails_are_left_out():
 
 
 def test_a_handful_of_rows_is_too_little():
-    assert "Too little data" in forecast(GaussianNB(), X[298:302], Y[298:302], threads=1).verdict[0]
+    assert (
+        "Too little data"
+        in forecast(KNeighborsClassifier(1), X[298:302], Y[298:302], threads=1).verdict[0]
+    )
 
 
 def test_misuse_is_named():

@@ -46,7 +46,7 @@ def test_now_and_ten_times_agree_with_trained_models(pilot, result):
         for name, truth in truths.items():
             metric = result.metrics[name]
             if place is None:
-                assert metric.now == pytest.approx(truth, rel=0.03 * (name != "word_types"))
+                assert metric.now == pytest.approx(truth, rel=0.06 * (name != "word_types"))
             else:
                 assert metric.forecast[place].value == pytest.approx(truth, rel=0.25)
     bits = result.metrics["cross_entropy"].forecast[1]

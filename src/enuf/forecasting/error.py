@@ -35,6 +35,9 @@ class ErrorEvidence:
     def all_doubts(self) -> Doubts:
         if not self.across:
             return self.doubts
+        lone_rows = self.doubts.documents >= self.doubts.instances
+        if lone_rows and self.across["error"] > self.curves["error"].values.max():
+            return self.doubts  # sorted by label or by bin, which says nothing about new data
         return self.doubts.with_drift(self.curves["empty_bins"], self.across["empty_bins"])
 
 

@@ -47,15 +47,19 @@ def unseen_outlook(curve: Curve, doubts: Doubts) -> Outlook:
         "repeats": slope * glide(0.3) * np.sqrt(doubts.repeats),
     }
     flat, finite = _running_out(curve, doubts)
-    plunge = np.minimum(to_probit(finite, doubts.instances) - level, slope * STEPS)
+    plunge = to_probit(finite, doubts.instances)
+    plunge = np.minimum(plunge - plunge[0], slope * STEPS)
     noise = max(curve.noise, np.sqrt(rate * (1 - rate) / doubts.instances))
     return Outlook(
         Trend(level, slope),
         min(noise / max(_NORMAL.pdf(level), 1e-15), 1),
         doubts,
         {name: (1 - flat) * gain for name, gain in gains.items()},
-        known=flat * (plunge - plunge[0]),
-        own_risks={"distance": glide(0.2), "distance when rare": (1 - rate) ** 8 * STEPS},
+        known=flat * plunge,
+        own_risks={
+            "running out": plunge - slope * STEPS,
+            "distance when rare": (1 - rate) ** 8 * STEPS,
+        },
     )
 
 
