@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import enuf
 from enuf.data import decoding
-from enuf.scale import counting, job, spool, training
+from enuf.scale import counting, job, spilling, spool, training
 from enuf.scale.scratch import Scratch
 
 ESTIMATORS = ["kneser-ney", "witten-bell", "absolute", "katz"]
@@ -25,7 +25,7 @@ def in_parts(*inputs, room, **options):
     """Train with this many bytes for each task."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(job.Job, "fits", lambda *_: False)
-        patch.setattr(job.Job, "room", lambda *_: room)
+        patch.setattr(spilling, "task_room", lambda *_: room)
         patch.setattr(spool, "_PART_TOKENS", 10)
         return enuf.train(*inputs, threads=1, **options)
 

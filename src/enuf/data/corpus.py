@@ -50,13 +50,13 @@ class Corpus:
         """
         sentences = np.append(self.sentence_starts, len(self.tokens))
         long_ones = np.flatnonzero(np.diff(sentences) > 2 * max(most, 3))
-        inner = _even_cuts(sentences[long_ones] + 1, sentences[long_ones + 1] - 1, most)
+        inner = even_cuts(sentences[long_ones] + 1, sentences[long_ones + 1] - 1, most)
         tokens, documents = self.tokens, self.documents
         if len(inner):
             tokens = np.insert(tokens, np.repeat(inner, 2), np.tile([END, BEGIN], len(inner)))
             documents = documents + 2 * np.searchsorted(inner, documents)
             sentences = np.append(np.flatnonzero(tokens == BEGIN), len(tokens))
-        wanted = _even_cuts(documents[:-1], documents[1:], most)
+        wanted = even_cuts(documents[:-1], documents[1:], most)
         cuts = sentences[np.searchsorted(sentences, wanted)]
         return replace(self, tokens=tokens, documents=np.union1d(documents, cuts))
 
@@ -67,12 +67,20 @@ class Corpus:
             check_whole("max_vocab", max_vocab, 1)
         if min_count == 1 and max_vocab is None:
             return self
-        seen = np.bincount(self.tokens, minlength=len(self.vocabulary))[len(MARKS) :]
-        commonest = np.argsort(-seen, kind="stable")[:max_vocab]
-        kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
-        vocabulary = Vocabulary(self.vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))
+        seen = np.bincount(self.tokens, minlength=len(self.vocabulary))
+        vocabulary = common_words(self.vocabulary, seen, min_count, max_vocab)
         tokens = vocabulary.ids(self.vocabulary.spans)[self.tokens]
         return replace(self, tokens=tokens, vocabulary=vocabulary)
+
+
+def common_words(
+    vocabulary: Vocabulary, seen: Integers, min_count: int, max_vocab: int | None
+) -> Vocabulary:
+    """The marks, and the `max_vocab` commonest words that were seen `min_count` times or more."""
+    seen = seen[len(MARKS) :]
+    commonest = np.argsort(-seen, kind="stable")[:max_vocab]
+    kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
+    return Vocabulary(vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))
 
 
 def read_corpus(
@@ -120,7 +128,7 @@ def read_vocabulary(words: PathName | Iterable[str], reading: Reading) -> Vocabu
     return Vocabulary.of([*filter(None, spelt), *space]).scattered()[0]
 
 
-def _even_cuts(begin: Integers, end: Integers, most: int) -> Integers:
+def even_cuts(begin: Integers, end: Integers, most: int) -> Integers:
     """The places that cut each range into equal pieces of at most `most`."""
     pieces = np.maximum(-((begin - end) // most), 1)
     owner = np.repeat(np.arange(len(pieces)), pieces - 1)

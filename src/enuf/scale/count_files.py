@@ -13,9 +13,9 @@ from enuf.data.vocabulary import BEGIN, END
 from enuf.models.arpa_writer import write_counts
 from enuf.models.container import Streamed, read_container, write_container
 from enuf.scale.counting import Shards, count_in_parts
-from enuf.scale.job import Spilled
 from enuf.scale.mapped import releasing
 from enuf.scale.scratch import Scratch
+from enuf.scale.spilling import Spilled
 from enuf.scale.spool import ListedSpool
 from enuf.scale.suffixes import complete_in_parts
 

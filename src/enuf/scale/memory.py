@@ -11,6 +11,8 @@ from enuf.base.errors import UsageError
 
 MB = 1 << 20
 LEAST_BUDGET = MB
+SMALL = 64 * MB  # a job of this size is not worth asking how much memory there is
+WORD_BYTES = 200  # at the peak, while a vocabulary is renumbered
 
 _UNITS = "KMGT"
 _SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d*)?|\.\d+)\s*(?:([KMGT])I?)?B?\s*")
@@ -45,9 +47,14 @@ class Budget:
         )
         return cls(total, least, (notice,))
 
-    def threads(self, wanted: int) -> int:
+    def threads(self, wanted: int, each: int = 0) -> int:
         """As many of these threads as have room to work in."""
-        return max(1, min(wanted, self.spare // _PER_THREAD))
+        return max(1, min(wanted, self.spare // max(each, _PER_THREAD)))
+
+
+def counting_bytes(order: int) -> int:
+    """The most memory that counting takes for each token: that is when no n-gram repeats."""
+    return 24 + 16 * order
 
 
 def parse(memory: int | str) -> int:

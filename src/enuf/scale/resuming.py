@@ -7,17 +7,27 @@ import os
 import platform
 import secrets
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
+import orjson
 import xxhash
 
 from enuf import __version__
 from enuf.base.errors import DataError
 from enuf.base.files import STANDARD_STREAM, PathName, open_store, url_of
+from enuf.base.work import parallel_map
+from enuf.data.spans import PADDING
+from enuf.models.model import read_words
+from enuf.scale.memory import Budget
 from enuf.scale.scratch import Scratch
+from enuf.scale.spilling import Spilled, task_room
+from enuf.scale.spool import ListedSpool, Spool
+from enuf.scale.text import Held
+from enuf.scale.workers import Workers
 
 
 def scratch_for(output: PathName | None, place: PathName | None) -> Scratch:
@@ -29,9 +39,45 @@ def scratch_for(output: PathName | None, place: PathName | None) -> Scratch:
     return Scratch.at(url_of(place or "") or str(place or parent), f".enuf-{name}")
 
 
-def identity(files: Sequence[Path], settings: object) -> str:
+def identity(recipe: Held, settings: object) -> str:
     """The same for the same settings on the same files. A stream is never the same again."""
-    return _digest([__version__, settings, *map(_stamp, files)])
+    words = recipe.text.fixed and recipe.text.fixed.spans.text[:-PADDING].tobytes()
+    stamps = [_stamp(file) for file in recipe.text.files]
+    return _digest([__version__, replace(recipe, vocab=None), words, settings, stamps])
+
+
+def was_begun(scratch: Scratch) -> bool:
+    return scratch.has("owner") or scratch.has("plan")
+
+
+def begin(job: str, spilled: Spilled) -> None:
+    """Write all that `resume` needs beside the spilled input."""
+    spelling, _, ends = spilled.vocabulary.spans
+    spilled.scratch.write("spelling", 0, spelling[:-PADDING])
+    spilled.scratch.write("ends", 0, ends)
+    plan = orjson.dumps([job, asdict(spilled.spool), spilled.notices])
+    spilled.scratch.write("plan", 0, np.frombuffer(plan, np.uint8))
+
+
+def resume(
+    job: str, workers: Workers, scratch: Scratch, budget: Budget, *, listed: bool
+) -> Spilled | None:
+    """What this same job spilled before, if it is sound and was not cut for more memory."""
+    if not scratch.has("plan") or not all(parallel_map(scratch.is_sound, scratch.files())):
+        return None
+    planned, facts, notices = orjson.loads(scratch.read("plan", 0, np.uint8).data)
+    if planned != job:
+        return None
+    spool = (ListedSpool if listed else Spool)(**facts)
+    if spool.room > 1.1 * task_room(spool, workers, budget):
+        return None
+    words = read_words(scratch.read("spelling", 0, np.uint8), scratch.read("ends", 0, np.int64))
+    return Spilled(workers, scratch, spool, words, (*notices, "resumed an interrupted build"))
+
+
+def clear(scratch: Scratch) -> None:
+    scratch.discard("plan")  # first, so that half a folder is never resumed
+    scratch.discard(*{file.partition(".")[0] for file in scratch.files()} - {"owner"})
 
 
 @contextmanager
@@ -51,7 +97,7 @@ def owning(scratch: Scratch, *, resumable: bool) -> Iterator[None]:
         yield
         resumable = False
     finally:
-        if resumable and scratch.has("spooled"):
+        if resumable and scratch.has("plan"):
             scratch.discard("owner")
         else:
             scratch.remove()

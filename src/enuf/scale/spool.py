@@ -6,27 +6,23 @@ from typing import ClassVar
 
 import numpy as np
 
-from enuf.base.arrays import Ids
+from enuf.base.arrays import Ids, Integers
 from enuf.counting.counts import Level
 from enuf.counting.listed import Lines, levels_of
 from enuf.counting.ngrams import count_ngrams
 from enuf.data.sentences import Sentences
 from enuf.data.vocabulary import BEGIN, MARKS
+from enuf.scale.memory import counting_bytes
 from enuf.scale.scratch import Scratch, between
 
 _PART_TOKENS = 1 << 20
 
 
-def counting_bytes(order: int) -> int:
-    """The most memory that counting takes for each token: that is when no n-gram repeats."""
-    return 24 + 16 * order
-
-
 @dataclass
 class Spool:
-    """Sentences, in the array `tokens`. The array `renumbered` has the model's id for each id."""
+    """Sentences in the array `tokens`, where `documents` begin. `renumbered` maps their ids."""
 
-    arrays: ClassVar = ("tokens", "lengths", "counts", "renumbered")
+    arrays: ClassVar = ("tokens", "documents", "lengths", "counts", "renumbered")
 
     order: int
     words: int = 0
@@ -43,20 +39,27 @@ class Spool:
 
     def write(self, scratch: Scratch, batches: Iterable[Sentences]) -> Iterator[Ids]:
         """Spool the text. Gives each batch's tokens on the way."""
-        waiting: list[Ids] = []
-        self.documents, last = 0, -1
+        waiting: list[tuple[Ids, Integers]] = []
+        self.documents, last, read = 0, -1, 0
+
+        def flush() -> None:
+            tokens, documents = map(np.concatenate, zip(*waiting, strict=True))
+            scratch.write("documents", len(self.edges) - 1, documents)
+            self.add(scratch, tokens)
+            waiting.clear()
+
         for batch in batches:
-            waiting.append(batch.tokens)
+            documents = read + batch.starts[:-1][np.diff(batch.documents, prepend=last) > 0]
+            waiting.append((batch.tokens, documents))
+            read, last = read + len(batch.tokens), batch.documents.max(initial=last)
             self.total += len(batch.tokens) - len(batch.lines)
             self.longest = int(np.diff(batch.starts).max(initial=self.longest))
-            self.documents += int(np.count_nonzero(np.diff(batch.documents, prepend=last)))
-            last = batch.documents.max(initial=last)
+            self.documents += len(documents)
             yield batch.tokens
-            if sum(map(len, waiting)) >= _PART_TOKENS:
-                self.add(scratch, np.concatenate(waiting))
-                waiting.clear()
+            if read - self.edges[-1] >= _PART_TOKENS:
+                flush()
         if waiting:
-            self.add(scratch, np.concatenate(waiting))
+            flush()
 
     def add(self, scratch: Scratch, tokens: Ids) -> None:
         scratch.write("tokens", len(self.edges) - 1, tokens)

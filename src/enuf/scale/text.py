@@ -1,18 +1,24 @@
 """Text of unknown size, held in memory for as long as it might fit."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
-from enuf.base.arrays import Ids, Integers
+from enuf.base.arrays import Ids
 from enuf.base.errors import DataError
+from enuf.base.files import COMPRESSIONS, STANDARD_STREAM, find_files
+from enuf.counting.ngrams import NgramInstances
 from enuf.data.corpus import Corpus, join_sentences
 from enuf.data.sentences import Sentences, read_sentences
 from enuf.data.sources import Input, Reading, describe, no_documents
-from enuf.data.vocabulary import END, MARKS, Vocabulary
+from enuf.data.vocabulary import END, Vocabulary
+from enuf.models.training import Recipe
 
 
 class Text:
@@ -26,6 +32,18 @@ class Text:
         self._rest = read_sentences(
             inputs, reading, self.vocabulary, self.notices, grow=fixed is None
         )
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """Any other input stands as "-"."""
+        paths = [i if isinstance(i, str | os.PathLike) else STANDARD_STREAM for i in self.inputs]
+        return [file for path in paths for file in find_files(path)]
+
+    def stored_bytes(self) -> int | None:
+        """About how long the input is when unpacked. None if that cannot be known."""
+        if not all(file.is_file() for file in self.files):
+            return None
+        return sum(f.stat().st_size * (1 + 5 * (f.suffix in COMPRESSIONS)) for f in self.files)
 
     def fits(self, has_room: Callable[[int, int], bool]) -> bool:
         """Read on until the text ends, or until has_room(tokens, words) fails."""
@@ -58,11 +76,15 @@ class Text:
         return replace(corpus, notices=tuple(self.notices))
 
 
-def common_words(
-    vocabulary: Vocabulary, seen: Integers, min_count: int, max_vocab: int | None
-) -> Vocabulary:
-    """The marks, and the `max_vocab` commonest words that were seen `min_count` times or more."""
-    seen = seen[len(MARKS) :]
-    commonest = np.argsort(-seen, kind="stable")[:max_vocab]
-    kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
-    return Vocabulary(vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))
+@dataclass(frozen=True)
+class Held(Recipe):
+    """A recipe for a text of which some has been read already."""
+
+    text: Text = field(kw_only=True, repr=False)
+
+    def vocabulary(self) -> Vocabulary | None:
+        return self.text.fixed
+
+    def read(self, inputs: Sequence[Input]) -> NgramInstances:
+        corpus = self.text.corpus().without_rare_words(self.min_count, self.max_vocab)
+        return NgramInstances(corpus, self.order, self.vocab_size)

@@ -18,14 +18,15 @@ from enuf.models.arpa_writer import write_arpa
 from enuf.models.build import by_order
 from enuf.models.class_model import ClassModel
 from enuf.models.container import Streamed, read_container
-from enuf.models.model import Model, model_format, write_ngrams
+from enuf.models.model import Model, arpa_comment, model_format, write_ngrams
 from enuf.models.training import Recipe, train_counts, train_text, training_facts
 from enuf.models.trie import Trie
 from enuf.scale.counting import count_in_parts
-from enuf.scale.job import Job, Spilled
+from enuf.scale.job import Job
 from enuf.scale.mapped import releasing
 from enuf.scale.scratch import Scratch, check_room
 from enuf.scale.smoothing import smooth_in_parts
+from enuf.scale.spilling import Spilled
 from enuf.scale.spool import ListedSpool
 from enuf.scale.suffixes import complete_in_parts
 
@@ -39,7 +40,7 @@ def train_within(
         assert isinstance(estimator, Discounting)
         with job.spilled() as spilled:
             return train_in_parts(spilled, job.recipe, estimator, prune, job.output)
-    with working(job.threads):
+    with working(job.threads()):
         model = (
             train_counts(job.inputs, job.recipe, estimator, prune, held_out)
             if job.listed
@@ -91,6 +92,7 @@ def train_in_parts(
             if Path(arpa).suffix not in COMPRESSIONS:  # a line has a number, and a letter a word
                 _check_room(arpa, int(np.diff(trie.orders) @ (12 + 2 * np.arange(trie.order))))
             with open_output(arpa) as file:
+                file.write(arpa_comment(tokenizer))
                 write_arpa(releasing(file, trie.value), trie, words)
     said = by_order([found.notice for _, found in smoothed])
     return Model(trie, words, tokenizer, facts, (*spilled.notices, *said))
