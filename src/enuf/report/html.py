@@ -22,12 +22,9 @@ from enuf.base.files import (
     open_output,
 )
 from enuf.forecasting.results import Estimate, Forecast
-from enuf.forecasting.verdict import money as money
-from enuf.forecasting.verdict import rounded
+from enuf.forecasting.verdict import money, rounded
 from enuf.report.charts import inline_svg, main_metric, target_on_chart
-from enuf.report.forecast import show_fact as show_fact
-from enuf.report.forecast import interval as interval
-from enuf.report.forecast import describe
+from enuf.report.forecast import describe, interval, show_fact
 
 _MOST_CHARACTERS = 600  # in one piece of text
 # Controls, marks that reorder the text after them, and the undecodable bytes of file names.
