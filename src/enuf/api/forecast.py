@@ -7,18 +7,19 @@ from typing import Any
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.files import PathName
 from enuf.base.work import Progress, working
-from enuf.counting.ngrams import MAX_ORDER, NgramInstances
-from enuf.data.corpus import read_corpus
+from enuf.counting.ngrams import NgramInstances
 from enuf.data.sources import Reading
 from enuf.data.tokenizer import Tokenizer
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.registry import find_estimator
 from enuf.forecasting import next_word
 from enuf.forecasting.conclusion import Question, TargetLike, conclude
+from enuf.forecasting.large import study_within
 from enuf.forecasting.learner import study_learner
 from enuf.forecasting.measured import study_measured
 from enuf.forecasting.results import Forecast
-from enuf.forecasting.text import study_text
+from enuf.models.training import Recipe
+from enuf.scale.job import Resources
 
 TEXT_METRICS = ("cross_entropy", "unseen_words", "unseen_ngrams", "word_types")
 
@@ -65,7 +66,7 @@ def forecast(
         kind, handle = "labelled data", forecast_labelled
     else:
         kind, handle = "text; for labelled data, name the label", _of_text
-    takers = [handle, read_text] if handle is _of_text else [handle]
+    takers = [handle, _recipe] if handle is _of_text else [handle]
     known = {name for taker in takers for name in getfullargspec(taker).kwonlyargs}
     if unknown := sorted(options.keys() - known):
         raise UsageError(f"{unknown[0]} is not an option for {kind}")
@@ -81,8 +82,11 @@ def forecast(
     return result
 
 
-def read_text(
-    inputs: Sequence[Any],
+def read_text(inputs: Sequence[Any], **options: Any) -> NgramInstances:
+    return _recipe(**options).read(inputs)
+
+
+def _recipe(
     *,
     order: int = 3,
     vocab_size: int = 1_000_000,
@@ -92,11 +96,9 @@ def read_text(
     format: str | None = None,
     field: str = "text",
     encoding: str = "utf-8",
-) -> NgramInstances:
-    check_whole("order", order, 1, MAX_ORDER)
-    check_whole("vocab_size", vocab_size, 1, 10**15)
+) -> Recipe:
     reading = Reading(Tokenizer().but(tokenize, lower, sentences), format, field, encoding)
-    return NgramInstances(read_corpus(inputs, reading), order, vocab_size)
+    return Recipe(reading, order, vocab_size=vocab_size)
 
 
 def _of_text(
@@ -106,13 +108,19 @@ def _of_text(
     seed: int,
     estimator: str | Estimator = "kneser-ney",
     top: int | None = None,
+    memory: int | str | None = None,
+    scheduler: Any = None,
+    scratch: PathName | None = None,
     **reading: Any,
 ) -> Forecast:
     if top is not None:
         check_whole("top", top, 1, next_word.MOST_TOP)
     question.check_metric(TEXT_METRICS + (next_word.METRICS if top else ()))
     chosen = find_estimator(estimator)
-    return conclude(study_text(read_text(inputs, **reading), chosen, seed, top), question)
+    resources = Resources(memory, scheduler, scratch)
+    return conclude(
+        study_within(inputs, _recipe(**reading), resources, chosen, seed, top), question
+    )
 
 
 def _of_learner(

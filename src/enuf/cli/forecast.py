@@ -5,7 +5,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from enuf.cli import _estimating, _labelled
+from enuf.cli import _estimating, _labelled, _resources
 from enuf.cli import _options as options
 from enuf.cli._console import print_json, print_notices, showing_progress
 
@@ -50,6 +50,7 @@ from enuf.cli._console import print_json, print_notices, showing_progress
     help="Which way the curve's scores improve.  [default: by their name, or their trend]",
 )
 @options.reading
+@_resources.options
 @options.seed
 @options.threads
 @options.as_json

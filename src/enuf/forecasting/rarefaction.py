@@ -1,5 +1,6 @@
 """How often a new document brings something unseen: exact at every size, with no training."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,21 +56,28 @@ class Rarefaction:
 
 def rarefy(types: Integers, sizes: Integers) -> Rarefaction:
     """`types` has each instance's type, in document order. A negative type is always seen."""
-    offsets = offsets_of(sizes)
-    tally = np.zeros((int(types.max(initial=0)) + 1, 4), offset_type(len(types)))
-    _tally(types, offsets, tally)
+    return rarefy_pieces([types], int(types.max(initial=0)) + 1, sizes)
+
+
+def rarefy_pieces(pieces: Iterable[Integers], kinds: int, sizes: Integers) -> Rarefaction:
+    """The same, for types that come a piece at a time and are all below `kinds`."""
+    offsets, total = offsets_of(sizes), 0
+    tally = np.zeros((kinds, 4), offset_type(offsets[-1]))
+    for types in pieces:
+        _tally(types, np.clip(offsets - total, 0, len(types)), tally)
+        total += len(types)
     spread, counts, first, last = tally.T
     by_types = np.bincount(spread, minlength=len(sizes) + 1).astype(float)
     by_instances = np.bincount(spread, counts, len(sizes) + 1).astype(float)
-    by_types[0], by_instances[-1] = 0, by_instances[-1] + len(types) - counts.sum()
+    by_types[0], by_instances[-1] = 0, by_instances[-1] + total - counts.sum()
     found = np.flatnonzero(by_instances)
 
     alone = spread == 1
     novel = np.bincount(last[alone] - 1, counts[alone], len(sizes))
-    deviations = (novel - sizes * novel.sum() / len(types)) / len(types)
+    deviations = (novel - sizes * novel.sum() / total) / total
     noise = float(np.sqrt(deviations @ deviations * len(sizes) / max(len(sizes) - 1, 1)))
     half = len(sizes) // 2
-    across = float(counts[(last <= half) | (first > half)].sum() / len(types))
+    across = float(counts[(last <= half) | (first > half)].sum() / total)
     return Rarefaction(len(sizes), found, by_types[found], by_instances[found], noise, across)
 
 

@@ -79,7 +79,7 @@ def study_text(
         study = replace(study, warnings=(*study.warnings, raised))
     if top:
         study = with_next_word(study, curves, evidence.all_doubts(), counts, top)
-    return _with_copies(study, given.instances) if copies.any() else study
+    return with_copies(study, given.instances) if copies.any() else study
 
 
 def study_of(
@@ -178,7 +178,7 @@ def _sources(curves: dict[str, Curve], order: int) -> tuple[Source, ...]:
     )
 
 
-def _with_copies(study: Study, instances: int) -> Study:
+def with_copies(study: Study, instances: int) -> Study:
     """Sizes count the copies again, as if new data will have as many."""
     ratio = instances / study.instances
     projections = {

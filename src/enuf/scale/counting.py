@@ -19,6 +19,8 @@ from enuf.scale.spool import Spool
 from enuf.scale.workers import Workers
 
 _ROW_BYTES = 64  # the most that any task holds for each row or bin of a shard
+_CACHED_ROWS = 1 << 20  # larger shards are slower, until there are very many of them
+_MANY_SHARDS = 1024
 _SAMPLES = 8  # for each run and shard: a shard is then at most an eighth too large
 
 
@@ -89,7 +91,7 @@ def count_in_parts(
     workers.run(scratch, "counting", _count_run, [(spool,) for _ in runs])
     scratch.discard(*spool.arrays)
     bits, count_type = spool.words.bit_length(), offset_type(spool.total)
-    rows = max(spool.room // _ROW_BYTES, 1)
+    rows = min(spool.room // _ROW_BYTES + 1, max(_CACHED_ROWS, spool.edges[-1] // _MANY_SHARDS))
     step = max(rows // (_SAMPLES * spool.runs), 1)
     levels: list[tuple[Shards, Exchange]] = []
     for depth in range(spool.order):

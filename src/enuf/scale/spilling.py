@@ -23,8 +23,7 @@ from enuf.scale.workers import Workers
 _PLAIN = ("", ".txt", ".text", ".tok")
 _SCRATCH_PER_ROW = 24  # bytes at the peak, for each n-gram of each run
 _SAMPLE_TOKENS = 1 << 19
-_USEFUL_ROOM = 256 * MB  # larger tasks are no faster, until there are hundreds of them
-_MANY_RUNS = 256
+_MOST_ROOM = 8192 * MB  # so that a task is short, and 32 bits index its rows
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def task_room(spool: Spool, workers: Workers, budget: Budget) -> int:
     room = workers.room(max(budget.spare - spool.words * WORD_BYTES // 2, budget.spare // 2))
     room = max(room - 32 * spool.words, room // 2)  # one bin can be as long as the vocabulary
     whole = spool.edges[-1] * counting_bytes(spool.order)
-    return min(room, max(_USEFUL_ROOM, whole // _MANY_RUNS), max(whole // workers.slots, MB))
+    return min(room, _MOST_ROOM, max(whole // workers.slots, MB))
 
 
 def _spool_text(

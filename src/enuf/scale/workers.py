@@ -1,7 +1,7 @@
 """Running the stages of a build on an Executor: local threads, or a Dask cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -107,6 +107,10 @@ def connect(scheduler: Any) -> Iterator[Any]:
             yield client
         except dask.KilledWorker:
             raise DataError(f"{name}: workers keep dying on one task; try less --memory") from None
+        except (dask.comm.CommClosedError, CancelledError):
+            raise DataError(f"{name}: the connection to the scheduler was lost") from None
+        except ImportError as error:
+            raise DataError(f"{name}: the cluster lacks a package: {error}") from None
 
 
 def _capacities(dask_scheduler: Any) -> list[tuple[int, int]]:
