@@ -2,7 +2,7 @@
 
     python -m benchmarks.backtest [REPORT|CHOICE]
 
-The first run measures some 2,500 pilots, which takes about an hour of one core. Later runs take a
+The first run measures some 1,300 pilots, which takes half an hour of one core. Later runs take a
 minute. No method or constant was chosen on the REPORT corpora.
 """
 
@@ -15,6 +15,7 @@ from benchmarks.backtest_rivals import RIVALS, fit_power_law
 from benchmarks.backtest_trials import trials
 from enuf.forecasting.crossover import first_crossing
 from enuf.forecasting.error import project_error
+from enuf.forecasting.guards import FEW_DOCUMENTS, TINY
 from enuf.forecasting.projection import FACTORS
 from enuf.forecasting.scores import project_score
 from enuf.forecasting.text import project_text
@@ -43,6 +44,12 @@ def projections(trial):
     if trial.task.startswith("letters"):  # the alphabet is soon known, which would flatter us
         del found["unseen_words"], found["word_types"]
     return found
+
+
+def is_ample(trial):
+    """Whether the pilot was large enough for enuf to give no warning about its size."""
+    doubts = trial.evidence[0] if trial.kind == "learner" else trial.evidence.doubts
+    return doubts.instances >= TINY and doubts.documents >= FEW_DOCUMENTS and not doubts.was_cut
 
 
 def size_miss(line, truth, instances, size):
@@ -74,7 +81,7 @@ def results(role):
             row["today's value"] = projection.curve.noise * np.sqrt(2 / np.pi) * unit
             row["inside"] = ahead.low - 1e-9 <= truth <= ahead.high + 1e-9
             row["half"] = (ahead.high - ahead.low) / 2 * unit
-            rows.append(row | {"contiguous": trial.contiguous})
+            rows.append(row | {"contiguous": trial.contiguous, "ample": is_ample(trial)})
     return pd.DataFrame(rows)
 
 
@@ -128,8 +135,9 @@ def main(role="REPORT"):
         "10x / 30x / 100x",
         misses(random, methods) | {share: ratio(random)} | intervals(random),
     )
-    rows = misses(contiguous, ["Power law", OURS]) | {share: ratio(contiguous)}
-    show("Contiguous pilots", "10x / 30x / 100x", rows | intervals(contiguous))
+    for title, pilots in (("Ample random", random[random.ample]), ("Contiguous", contiguous)):
+        rows = misses(pilots, ["Power law", OURS]) | {share: ratio(pilots)}
+        show(f"{title} pilots", "10x / 30x / 100x", rows | intervals(pilots))
     sizes = {
         name: by_scale(random, lambda it, key=key: f"{it[key].median():.2f}", [10])
         for name, key in (("Power law", "power law's size"), (OURS, "size"))
@@ -143,9 +151,11 @@ def main(role="REPORT"):
         pairs = by_scale(
             part, lambda it: f"{figure(it[OURS].mean())} ({figure(it['Power law'].mean())})", [10]
         )
-        corpora[corpus] = {"Forecasts": f"{len(part):,}", "Inside": f"{part.inside.mean():.0%}"} | {
-            title: cell for title, cell in pairs.items() if "types" not in title
-        }
+        corpora[corpus] = {
+            "Forecasts": f"{len(part):,}",
+            "Inside": f"{part.inside.mean():.0%}",
+            "Inside at 10x": f"{part[part.scale == 10].inside.mean():.0%}",
+        } | {title: cell for title, cell in pairs.items() if "types" not in title}
     show("By corpus: coverage, and our miss (the power law's) at 10x", "Corpus", corpora)
     ten = random[random.scale == 10]
     print(

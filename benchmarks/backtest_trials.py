@@ -132,6 +132,8 @@ def _mean_score(problem, splits):
     """The training size and each loss, over (training, test) masks of the documents."""
     sizes, sums = problem.data.sizes, defaultdict(float)
     for training, test in splits:
+        if not (training.any() and test.any()):  # there are fewer documents than folds
+            continue
         losses = problem.score(*(problem.data.take(np.flatnonzero(m)) for m in (training, test)))
         for name, loss in (losses | {"tested": 1, "size": np.log(sizes[training].sum())}).items():
             sums[name] += np.mean(loss) * sizes[test].sum()

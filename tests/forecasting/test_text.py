@@ -48,9 +48,9 @@ def test_now_and_ten_times_agree_with_trained_models(pilot, result):
             if place is None:
                 assert metric.now == pytest.approx(truth, rel=0.06 * (name != "word_types"))
             else:
-                assert metric.forecast[place].value == pytest.approx(truth, rel=0.25)
-    bits = result.metrics["cross_entropy"].forecast[1]
-    assert bits.low < truths["cross_entropy"] < bits.high
+                ahead = metric.forecast[place]
+                assert ahead.low < truth < ahead.high
+                assert abs(ahead.value - truth) < abs(metric.now - truth) / 4
 
 
 def test_the_answer_does_not_depend_on_threads(pilot, result):

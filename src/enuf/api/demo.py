@@ -41,9 +41,8 @@ def demo(
         sizes = text.sizes
         if len(sizes) < _SHARE * LEAST_FOLDS:
             raise DataError(f"the demo needs {_SHARE * LEAST_FOLDS} documents, not {len(sizes)}")
-        drawn = np.sort(
-            np.random.default_rng(seed).permutation(len(sizes))[: round(len(sizes) / _SHARE)]
-        )
+        # In the order drawn: a random sample needs no allowance for drift.
+        drawn = np.random.default_rng(seed).permutation(len(sizes))[: round(len(sizes) / _SHARE)]
         factor = float(sizes.sum() / sizes[drawn].sum())
         pilot = conclude(study_text(text.take(drawn), estimator, seed), Question(at=(factor,)))
         if pilot.plan is None:
