@@ -66,6 +66,8 @@ def test_refusals(text, roget, file):
         system.apply(["a <head>zebra</head>"])
     with pytest.raises(DataError, match="not well-formed"):
         system.apply(file("cut.xml", senseval(("low", CASES[0]))[:-5]))
+    with pytest.raises(DataError, match="every test case has a label that senses never gives"):
+        system.evaluate(file("test.xml", senseval(("low", CASES[0]))))
     with pytest.raises(UsageError, match="needs --test"):
         system.evaluate()
     with pytest.raises(DataError, match="row 2: the thesaurus has no category '9'"):

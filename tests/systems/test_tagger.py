@@ -29,6 +29,7 @@ def test_unknown_words_go_by_their_lower_case_and_their_suffix(tagger):
 def test_it_is_measured_against_each_words_commonest_tag(tagger, file):
     result = tagger.evaluate(file("test.txt", "the/D can/N barks/V\nwe/P can/M sing/NEW\n"))
     assert (result.accuracy, result.baseline, result.cases) == (5 / 6, 4 / 6, 6)
+    assert result.notices[0].endswith("such as 'NEW', count as wrong: 1")
     assert (result.m, result.L) == (15, 6 * 6 * 5)
 
 
@@ -46,6 +47,13 @@ def test_one_word_is_enough_to_train_on(file):
 def test_a_sentence_is_a_list_of_words(tagger, sentences):
     with pytest.raises(DataError, match="list of words"):
         tagger.tag(sentences)
+
+
+def test_thousands_of_tags_that_nothing_predicts_stay_cheap():
+    words, tags = [f"w{n % 97}" for n in range(30_000)], [f"t{n % 2999}" for n in range(30_000)]
+    (found,) = Tagger({"word": words, "tag": tags}).tag([["new", "w1"] * 50])
+    assert len(found) == 100
+    assert set(found) <= set(tags)
 
 
 def test_refusals(file):

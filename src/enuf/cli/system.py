@@ -101,9 +101,7 @@ def command(
     if any([test, *map(options.pop, ("forecast", "at", "target"))]):
         raise click.UsageError("--apply measures nothing: leave out --test and the forecast")
     with showing_progress(threads):
-        trained = train_system(name, train, **options)
-        decisions = trained.apply(apply)
-    print_notices(trained.notices)
+        decisions = train_system(name, train, **options).apply(apply)
     if as_json:
         print_json(decisions)
     else:

@@ -15,7 +15,8 @@ from enuf.estimators.estimator import Estimator
 from enuf.models.decisions import Evidence
 
 _FIRST = len(MARKS)  # in the trigrams, state s has the id _FIRST + s
-_BATCH = 1 << 12
+_MOST_CANDIDATES = 32  # the decoder's work can grow as the cube of this
+_FIRST_ROOM = 1 << 12
 _LEAST_PIECE = 1 << 14
 
 
@@ -30,17 +31,17 @@ class Candidates(NamedTuple):
     def of(cls, evidence: Evidence, bins: Integers, values: int, least: float) -> Self:
         """For each row of `bins`, the values with `least` times the best one's probability or more.
 
-        A row has its bin at each depth, numbered as in `evidence`, or MISSING.
+        A row has its bin at each depth, numbered as in `evidence`, or MISSING. Where too many
+        values pass, the bar is raised.
         """
-        parts = []
-        for first in range(0, max(len(bins), 1), _BATCH):
-            rows = np.ascontiguousarray(bins[first : first + _BATCH])
-            room = len(rows) * values
-            part = cls(np.zeros(len(rows) + 1, np.int64), np.empty(room, np.int32), np.empty(room))
-            _list_likely(evidence, rows, least, np.zeros(values), part)
-            size = part.start[-1]
-            parts.append(cls(part.start, part.state[:size].copy(), part.weight[:size].copy()))
-        return cls.joined(parts)
+        room = len(bins) * _MOST_CANDIDATES + values
+        start, state, weight = (
+            np.zeros(len(bins) + 1, np.int64),
+            np.empty(room, np.int32),
+            np.empty(room),
+        )
+        _list_likely(evidence, bins, least, np.zeros(values), cls(start, state, weight))
+        return cls(start, state[: start[-1]].copy(), weight[: start[-1]].copy())
 
     @classmethod
     def joined(cls, parts: Sequence["Candidates"]) -> Self:
@@ -86,7 +87,7 @@ class Transitions(NamedTuple):
 
         def decode_piece(piece: tuple[int, int]) -> None:
             low, high = np.searchsorted(starts, piece)
-            room = _BATCH
+            room = _FIRST_ROOM
             while low < high:
                 paths = _Paths._make([*np.empty((3, room), np.int64), np.empty(room)])
                 low += _viterbi(
@@ -127,9 +128,17 @@ def _list_likely(
                     probability[value] += share
                     best = max(best, probability[value])
                 carried *= evidence.rest[here]
+        floor = least * best
+        while floor < best:
+            kept = 0
+            for place in range(size, listed):
+                kept += probability[out.state[place]] >= floor
+            if kept <= _MOST_CANDIDATES:
+                break
+            floor = min(2 * floor, best)
         for place in range(size, listed):
             value = out.state[place]
-            if probability[value] >= least * best:
+            if probability[value] >= floor and size - out.start[row] < _MOST_CANDIDATES:
                 out.state[size], out.weight[size] = value, probability[value]
                 size += 1
             probability[value] = 0

@@ -33,6 +33,7 @@ class Attachment(System):
     """Learns from tagged text, with no attachments marked, or from labelled phrases."""
 
     name = "attachment"
+    labels = ATTACHMENTS
     baseline_name = "always the noun"
 
     def __init__(self, train: Any, *, encoding: str = "utf-8") -> None:

@@ -34,6 +34,7 @@ class ClassAttachment(System):
 
     name = "class-attachment"
     noun = "phrases"
+    labels = ATTACHMENTS
     baseline_name = "the preposition alone"
 
     def __init__(

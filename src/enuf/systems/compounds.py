@@ -49,6 +49,7 @@ class Compounds(System):
 
     name = "compounds"
     noun = "pairs"
+    labels = BRACKETINGS
     baseline_name = "always left"
     supervised = False
 

@@ -59,6 +59,7 @@ class RogetSenses(System):
     ) -> None:
         thesaurus, self._encoding = read_roget(roget, encoding), encoding
         self._senses = _read_senses(categories, thesaurus, encoding)
+        self.labels = self._senses["label"].values
         reading = Reading(Tokenizer("words", lower=True, sentences="none"), encoding=encoding)
         text = read_untagged(train, reading)
         words = text["word"].values
@@ -127,7 +128,7 @@ class LabelledSenses(System):
         return cases.having(context=Column(ids, words))
 
     def fit(self, training: Examples) -> None:
-        self._labelled = training
+        self._labelled, self.labels = training, training["label"].values
 
     def decide(self, cases: Examples) -> Column:
         decided = self.baseline(cases).ids

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from enuf.base.arrays import Array, Integers
 from enuf.base.errors import DataError, UsageError
 from enuf.base.work import report
+from enuf.data.arrow import Texts
 from enuf.data.table import Column
 from enuf.forecasting.conclusion import Question, Study, TargetLike, conclude
 from enuf.forecasting.curves import Curve, Effort, measure
@@ -65,7 +66,8 @@ class System(ABC):
     """What the sizes of its training documents count."""
     supervised = True
     """Whether the training data are labelled cases, which can be cross-validated."""
-    notices: tuple[str, ...] = ()
+    labels: Texts
+    """All that it can decide."""
 
     def __init__(self, training: Examples) -> None:
         self.training = training
@@ -169,15 +171,25 @@ class System(ABC):
         if test is None:
             if not self.supervised:
                 raise UsageError(f"{self.name} learns with no labels here, so it needs --test")
-            return None, self.notices
+            return None, ()
         cases = test if isinstance(test, Examples) else self.read(test, labelled=True)
+        given, possible = cases["label"], self.labels
+        foreign, notices = ids_in(possible, given) < 0, []
+        if foreign.any():
+            example = given.values[given.ids[foreign.argmax()]].as_py()[:40]
+            cause = f"a label that {self.name} never gives, such as {example!r}"
+            if foreign.all():
+                raise DataError(
+                    f"every test case has {cause}; its own are like {str(possible[0])[:40]!r}"
+                )
+            notices.append(f"test cases with {cause}, count as wrong: {foreign.sum():,}")
         kept = self.unseen(cases)
         if kept.all():
-            return cases, self.notices
+            return cases, tuple(notices)
         if not kept.any():
             raise DataError("every test case is also in the training text")
         notice = f"test cases left out, as the training text holds them: {(~kept).sum():,}"
-        return cases.rows(np.flatnonzero(kept)), (*self.notices, notice)
+        return cases.rows(np.flatnonzero(kept)), (*notices, notice)
 
     def _marks(self, cases: Examples) -> tuple[Array, Array, Integers]:
         """Where the system is right, where its baseline is, and the sizes of the documents."""

@@ -79,7 +79,7 @@ class Tagger(System):
         )
 
     def fit(self, training: Examples) -> None:
-        self._tags, tags = training["label"].values, len(training["label"].values)
+        self.labels, tags = training["label"].values, len(training["label"].values)
         pairs, pair = ranks(training["word"].ids.astype(np.int64) * tags + training["label"].ids)
         count, (used, word), tag = np.bincount(pair), ranks(pairs // tags), pairs % tags
         self._words = to_texts(training["word"].values.take(used))
@@ -93,6 +93,8 @@ class Tagger(System):
         capital = matches(self._words, r"^\p{Lu}")
         kind = np.where(own[lower.ids] > 0, own[lower.ids], capital)
         states, state = ranks(kind[word] * tags + tag)
+        if len(states) > MOST_TAGS:  # the table of transitions grows as their square
+            states, state = ranks(tag)
         self._tag_of, self._prior = states % tags, np.bincount(state, count) / len(training)
         self._transitions = Transitions.of(
             state[pair], len(states), training.sentences, KneserNey()
@@ -123,7 +125,7 @@ class Tagger(System):
         states = self._transitions.decode(
             candidates, row[cases["word"].ids], cases.sentences, _BEAM
         )
-        return Column(self._tag_of[states], self._tags)
+        return Column(self._tag_of[states], self.labels)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """The tags of each list of words."""
@@ -140,10 +142,10 @@ class Tagger(System):
 
     def baseline(self, cases: Examples) -> Column:
         commonest = np.append(self._seen.argmax(axis=1), self._seen.sum(axis=0).argmax())
-        return Column(commonest[ids_in(self._words, cases["word"])], self._tags)
+        return Column(commonest[ids_in(self._words, cases["word"])], self.labels)
 
     def size(self) -> tuple[int, int]:
-        return len(self.training), slots(len(self._tags) ** 2, len(self._tags))
+        return len(self.training), slots(len(self.labels) ** 2, len(self.labels))
 
     def _candidates(self, bins: list[Integers]) -> Candidates:
         """By Bayes' rule, p(word | state) is in proportion to p(state | word) / p(state)."""
