@@ -63,7 +63,7 @@ def test_classes_carry_over_to_objects_never_seen(file, wordnet):
 
 
 def test_refusals(file, tmp_path):
-    with pytest.raises(DataError, match="row 2: an attachment is N or V, not 'X'"):
+    with pytest.raises(DataError, match="row 2: a label is N or V, not 'X'"):
         Attachment(file("rows.txt", "a b c d N\na b c d X\n"))
     with pytest.raises(DataError, match="no preposition follows"):
         Attachment(file("text.txt", "le/X chat/Y\n"))

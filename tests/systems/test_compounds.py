@@ -31,8 +31,8 @@ def test_categories_carry_over_to_nouns_never_seen(file, roget):
 
 def test_refusals(file):
     system = Compounds(pairs(file, "soup dish"))
-    with pytest.raises(DataError, match="row 1: a bracketing is L or R, not 'left'"):
-        system.evaluate(file("test.txt", "a b c left\n"))
+    with pytest.raises(DataError, match="row 1: a label is L or R, not 'up'"):
+        system.evaluate(file("test.txt", "a b c up\n"))
     with pytest.raises(DataError, match="no two common nouns"):
         Compounds(pairs(file, "soup"))
     with pytest.raises(UsageError, match="needs --roget or --wordnet"):

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from enuf.api.system import system
 from enuf.data.table import Column
 from enuf.systems.examples import Examples
 from enuf.systems.system import interval
@@ -32,3 +33,28 @@ def test_cutting_keeps_every_row_and_every_sentence(lengths, most):
     backwards = cut.take(np.arange(len(cut.sizes))[::-1])
     assert sorted(backwards["row"].ids) == rows.tolist()
     assert backwards.opens[backwards.documents[:-1]].all()
+
+
+@pytest.mark.parametrize("copies", [1, 60])
+@pytest.mark.parametrize(
+    "name", ["tagger", "senses", "attachment", "compounds", "class-attachment"]
+)
+def test_every_system_forecasts_or_says_that_it_cannot(name, copies, file, roget, request):
+    tagged = "we/PRP eat/VBP trout/NN soup/NN with/IN bread/NN\nfish/NN dish/NN of/IN tin/NN\n"
+    phrases = "eat soup with spoon V\neat dish of fish N\n"
+    contexts = "word,sense,text\nbass,415 Music,a <head>bass</head> tune\n"
+    train, test, options = {
+        "tagger": (tagged, tagged, {}),
+        "senses": ("a violin tune and a trout\n", contexts, {"roget": roget}),
+        "attachment": (tagged, phrases, {}),
+        "compounds": (tagged, "trout soup dish L\n", {"roget": roget}),
+        "class-attachment": (phrases, phrases, {}),
+    }[name]
+    if name == "class-attachment":
+        options["wordnet"] = request.getfixturevalue("wordnet")
+    test = file("test.csv" if name == "senses" else "test.txt", test)
+    result = system(name, train=file("train.txt", train * copies), test=test, at=10, **options)
+    assert result.accuracy == 1
+    ahead = [each for metric in result.forecast.metrics.values() for each in metric.forecast]
+    assert len(ahead) == (copies > 1)
+    assert all(0 <= each.low <= each.value <= each.high <= 1 for each in ahead)

@@ -8,12 +8,12 @@ from enuf.base.arrays import Array
 from enuf.base.errors import DataError, UsageError, check_choice
 from enuf.base.files import PathName
 from enuf.counting.keyed import tally
-from enuf.data.arrow import Texts, matches, pa, pc
+from enuf.data.arrow import Texts, matches, pa
 from enuf.data.table import Column, Table
 from enuf.data.tables import read_table
 from enuf.estimators.dirichlet import Dirichlet
 from enuf.models.evidence import Profiles
-from enuf.systems.examples import Examples, ids_in
+from enuf.systems.examples import Examples, ids_in, labels_in
 from enuf.systems.roget import read_roget
 from enuf.systems.system import System
 from enuf.systems.text import (
@@ -38,6 +38,7 @@ _NOUNS = ("w1", "w2", "w3")
 _LEFT_ODDS = 2.0
 _CLASS_WORTH = 0.5  # in sightings of the pair itself
 _WIDEST = 0.02  # a WordNet class with a larger share of the nouns says nothing
+_ALWAYS_NARROW = 50
 _PRIOR = Dirichlet((100,))
 
 
@@ -87,21 +88,12 @@ class Compounds(System):
         if table.names[0] == "1" and len(table.names) not in (3 + labelled, 4):
             raise DataError(f"{table.name}: with no header, give three nouns, and then L or R")
         names = {name: column_of(table, name, str(place)) for place, name in enumerate(_NOUNS, 1)}
-        if labelled:
-            names["label"] = column_of(table, "bracketing", "label", "4")
         cases = Examples.of(table, names)
         if labelled:
-            label = ids_in(
-                BRACKETINGS, cases["label"].rewritten(pc.utf8_upper(cases["label"].values))
-            )
-            if (label < 0).any():
-                row = int(label.argmin())
-                given = table.texts(names["label"])[row]
-                raise DataError(f"{table.place(row)}: a bracketing is L or R, not {given[:40]!r}")
-            cases = cases.having(label=Column(label, BRACKETINGS))
-        nouns = Column.of(
-            singular(pa.concat_arrays([cases[it].values.take(cases[it].ids) for it in _NOUNS]))
-        )
+            label = column_of(table, "bracketing", "label", "4")
+            cases = cases.having(label=labels_in(table, label, BRACKETINGS, ("left", "right")))
+        cells = pa.concat_arrays([cases[it].values.take(cases[it].ids) for it in _NOUNS])
+        nouns = Column.of(singular(cells))
         return cases.having(nouns=Column(nouns.ids.reshape(3, -1).T, nouns.values))
 
     def fit(self, training: Examples) -> None:
@@ -114,11 +106,9 @@ class Compounds(System):
     def decide(self, cases: Examples) -> Column:
         nouns = cases["nouns"]
         modifier, head = nouns.ids[:, [0, 0, 1]].ravel(), nouns.ids[:, [1, 2, 2]].ravel()
-        strength = np.ones(len(head))
-        for profiles, classes in zip(self._profiles, self._classes_of(nouns.values), strict=True):
-            strength *= profiles.ratios(classes[head], classes[modifier]) ** (
-                1 / len(self._profiles)
-            )
+        thesauri = zip(self._profiles, self._classes_of(nouns.values), strict=True)
+        ratios = [profiles.ratios(of[head], of[modifier]) for profiles, of in thesauri]
+        strength = np.prod(ratios, axis=0) ** (1 / max(len(ratios), 1))  # 1, with no thesaurus
         if self._words:
             known = ids_in(self._nouns, Column(np.array([head, modifier]), nouns.values))
             seen = self._pairs[known[0].clip(0), known[1].clip(0)] * (known >= 0).all(axis=0)
@@ -130,9 +120,8 @@ class Compounds(System):
         return Column(np.zeros(len(cases), int), BRACKETINGS)
 
     def size(self) -> tuple[int, int]:
-        sides = [len(np.unique(it.indices)) for it in self._classes] + [
-            len(self._nouns)
-        ] * self._words
+        sides = [len(np.unique(it.indices)) for it in self._classes]
+        sides += [len(self._nouns)] * self._words
         return len(self.training), sum(side**2 for side in sides)
 
     def _classes_of(self, nouns: Texts) -> list[Any]:
@@ -146,9 +135,8 @@ class Compounds(System):
             classes = self._wordnet.classes(nouns.to_pylist(), senses=2)
             if self._narrow is None:  # the training nouns come first
                 members = (classes > 0).sum(axis=0)
-                self._narrow = np.flatnonzero(
-                    (members > 0) & (members <= max(_WIDEST * members.max(), 50))
-                )
+                most = max(_WIDEST * members.max(), _ALWAYS_NARROW)
+                self._narrow = np.flatnonzero((members > 0) & (members <= most))
             found.append(classes[:, self._narrow])
         return [(it * (1 / it.sum(axis=1).clip(1e-9))[:, None]).tocsr() for it in found]
 
@@ -166,10 +154,8 @@ def _find_pairs(text: Examples) -> Examples:
     kind = np.where(matches(words.values, r"^\pL\pL+$")[words.ids], kinds(text), OTHER)
     after = following(kind, text.opens)
     linked = np.isin(kind, (NOUN, NAME)) & np.isin(after, (NOUN, NAME))
-    rows = np.flatnonzero(
-        (kind == NOUN) & (after == NOUN) & ~np.roll(linked, 1) & ~np.roll(linked, -1)
-    )
-    nouns = Column.of(
-        singular(words.values).take(words.ids[np.column_stack([rows, rows + 1])].ravel())
-    )
+    alone = ~np.roll(linked, 1) & ~np.roll(linked, -1)
+    rows = np.flatnonzero((kind == NOUN) & (after == NOUN) & alone)
+    both = words.ids[np.column_stack([rows, rows + 1])]
+    nouns = Column.of(singular(words.values).take(both.ravel()))
     return text.rows(rows, pair=Column(nouns.ids.reshape(-1, 2), nouns.values))

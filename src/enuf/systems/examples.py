@@ -111,6 +111,18 @@ class Examples:
         return {name: Column(it.ids[rows], it.values) for name, it in self.columns.items()}
 
 
+def labels_in(table: Table, name: str, labels: Texts, words: Sequence[str]) -> Column:
+    """A column as places among `labels`. Case is free, and each label may be spelt as its word."""
+    column, spellings = table.column(name), [*pc.utf8_lower(labels).to_pylist(), *words]
+    found = ids_in(pa.array(spellings), column.rewritten(pc.utf8_lower(column.values)))
+    if (found < 0).any():
+        row, choices = int(found.argmin()), " or ".join(labels.to_pylist())
+        raise DataError(
+            f"{table.place(row)}: a label is {choices}, not {table.texts(name)[row][:40]!r}"
+        )
+    return Column(found % len(labels), labels)
+
+
 def ids_in(known: Texts, column: Column) -> Array:
     """A column's cells as places among the known texts, or MISSING."""
     return translate(column.ids, places_in(to_texts(known), to_texts(column.values)))

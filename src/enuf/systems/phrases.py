@@ -6,11 +6,11 @@ import numpy as np
 
 from enuf.base.arrays import MISSING
 from enuf.base.errors import DataError
-from enuf.data.arrow import pa, pc, places_in, to_texts
-from enuf.data.table import Column, Table, match_names, translate
+from enuf.data.arrow import matches, pa, pc
+from enuf.data.table import Column, Table, match_names
 from enuf.data.tables import read_table
 from enuf.systems import text as kind_of
-from enuf.systems.examples import Examples
+from enuf.systems.examples import Examples, labels_in
 from enuf.systems.text import column_of, following, kinds, singular, stem
 
 ATTACHMENTS = pa.array(["N", "V"], pa.large_string())
@@ -45,19 +45,14 @@ def read_phrases(source: Any, labelled: bool, encoding: str = "utf-8") -> Exampl
         names = {name: column_of(table, *_NAMES[name]) for name in wanted}
     else:
         last = table.column(table.names[-1]).values
-        ends_labelled = labelled or (_attachments(last) >= 0).all()
+        ends_labelled = labelled or bool(matches(last, "(?i)^(n|v|noun|verb)$").all())
         if len(table.names) - ends_labelled not in (4, 5):
             raise DataError(f"{table.name}: with no header, give the columns {', '.join(wanted)}")
         names = dict(zip(wanted, table.names[-4 - ends_labelled :], strict=False))
-    cases = Examples.of(table, names)
+    cases = _normalised(Examples.of(table, names))
     if not labelled:
-        return _normalised(cases)
-    label = translate(cases["label"].ids, _attachments(cases["label"].values))
-    if (label < 0).any():
-        row = int(label.argmin())
-        given = table.texts(names["label"])[row]
-        raise DataError(f"{table.place(row)}: an attachment is N or V, not {given[:40]!r}")
-    return _normalised(cases).having(label=Column(label, ATTACHMENTS))
+        return cases
+    return cases.having(label=labels_in(table, names["label"], ATTACHMENTS, ("noun", "verb")))
 
 
 def find_phrases(text: Examples) -> Examples:
@@ -67,9 +62,7 @@ def find_phrases(text: Examples) -> Examples:
     """
     kind = kinds(text)
     after = following(kind, text.opens)
-    kind[kind == kind_of.TO] = np.where(after == kind_of.VERB, kind_of.OTHER, kind_of.PREPOSITION)[
-        kind == kind_of.TO
-    ]
+    kind[(kind == kind_of.TO) & (after != kind_of.VERB)] = kind_of.PREPOSITION
     nouns = kind_of.NOUN, kind_of.NAME, kind_of.NUMBER
     modifies = np.isin(kind, nouns) & np.isin(after, (*nouns, kind_of.POSSESSIVE))
     kind[np.isin(kind, nouns)] = kind_of.NOUN
@@ -99,11 +92,6 @@ def find_phrases(text: Examples) -> Examples:
     }
     columns = {name: Column(ids[rows], text["word"].values) for name, ids in words.items()}
     return _normalised(text.rows(heads[rows], **columns, label=Column(label[rows], ATTACHMENTS)))
-
-
-def _attachments(labels: Any) -> Any:
-    known = pa.array(["n", "v", "noun", "verb"], pa.large_string())
-    return translate(places_in(known, to_texts(pc.utf8_lower(labels))), np.array([0, 1, 0, 1]))
 
 
 def _normalised(cases: Examples) -> Examples:

@@ -173,23 +173,21 @@ class System(ABC):
                 raise UsageError(f"{self.name} learns with no labels here, so it needs --test")
             return None, ()
         cases = test if isinstance(test, Examples) else self.read(test, labelled=True)
-        given, possible = cases["label"], self.labels
-        foreign, notices = ids_in(possible, given) < 0, []
+        given, notices = cases["label"], []
+        foreign = ids_in(self.labels, given) < 0
         if foreign.any():
             example = given.values[given.ids[foreign.argmax()]].as_py()[:40]
             cause = f"a label that {self.name} never gives, such as {example!r}"
             if foreign.all():
-                raise DataError(
-                    f"every test case has {cause}; its own are like {str(possible[0])[:40]!r}"
-                )
+                own = self.labels[0].as_py()[:40]
+                raise DataError(f"every test case has {cause}; its own are like {own!r}")
             notices.append(f"test cases with {cause}, count as wrong: {foreign.sum():,}")
         kept = self.unseen(cases)
-        if kept.all():
-            return cases, tuple(notices)
         if not kept.any():
             raise DataError("every test case is also in the training text")
-        notice = f"test cases left out, as the training text holds them: {(~kept).sum():,}"
-        return cases.rows(np.flatnonzero(kept)), (*notices, notice)
+        if left_out := np.count_nonzero(~kept):
+            notices.append(f"test cases left out, as the training text holds them: {left_out:,}")
+        return cases.rows(np.flatnonzero(kept)), tuple(notices)
 
     def _marks(self, cases: Examples) -> tuple[Array, Array, Integers]:
         """Where the system is right, where its baseline is, and the sizes of the documents."""
