@@ -45,7 +45,7 @@ def test_every_system_forecasts_or_says_that_it_cannot(name, copies, file, roget
     contexts = "word,sense,text\nbass,415 Music,a <head>bass</head> tune\n"
     train, test, options = {
         "tagger": (tagged, tagged, {}),
-        "senses": ("a violin tune and a trout\n", contexts, {"roget": roget}),
+        "senses": ("a violin tune\n", contexts, {"roget": roget}),
         "attachment": (tagged, phrases, {}),
         "compounds": (tagged, "trout soup dish L\n", {"roget": roget}),
         "class-attachment": (phrases, phrases, {}),
