@@ -60,7 +60,7 @@ def test_a_stream_spills_by_itself_when_memory_is_short(corpus, expected, tmp_pa
 def test_a_model_with_no_output_outlives_its_scratch_folder(corpus, tmp_path):
     model = enuf.train(corpus, memory="2M", scratch=tmp_path)
     assert model.log10("w1 w2 w1") == enuf.train(corpus).log10("w1 w2 w1")
-    assert "a memory budget of 2M cannot be kept" in model.notices[0]
+    assert "a memory budget of 2M may not be kept" in model.notices[0]
     assert os.name != "posix" or not any(tmp_path.iterdir())
 
 

@@ -49,7 +49,7 @@ def study_within(
         return replace(study, warnings=(*job.notices, *study.warnings))
     assert isinstance(estimator, Discounting)
     with job.spilled() as spilled:
-        return _study_in_parts(spilled, recipe, estimator, seed, job.budget.spare)
+        return _study_in_parts(spilled, recipe, estimator, seed, job.budget.left())
 
 
 def _study_in_parts(

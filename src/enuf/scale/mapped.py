@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO, cast
 
 from enuf.base.arrays import Array
+from enuf.scale.memory import give_back
 
 
 def release(array: Array) -> None:
@@ -18,6 +19,8 @@ def release(array: Array) -> None:
 
 def releasing(file: BinaryIO, array: Array) -> BinaryIO:
     """The same file, for a writer that reads through a mapped array as it goes."""
+
+    give_back()
 
     class Releasing:
         write = staticmethod(file.write)

@@ -1,6 +1,8 @@
 """The memory budget: what was asked for, what the machine has, and what is left for the work."""
 
+import ctypes
 import re
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
@@ -42,14 +44,26 @@ class Budget:
         if spare >= least:
             return cls(total, spare)
         notice = (
-            f"a memory budget of {spell(total)} cannot be kept: "
+            f"a memory budget of {spell(total)} may not be kept: "
             f"this process needs about {spell(taken + _FOR_CODE + least)}"
         )
         return cls(total, least, (notice,))
 
+    def left(self) -> int:
+        """What is spare by now."""
+        give_back()
+        return min(self.spare, self.of(self.total).spare)
+
     def threads(self, wanted: int, each: int = 0) -> int:
         """As many of these threads as have room to work in."""
         return max(1, min(wanted, self.spare // max(each, _PER_THREAD)))
+
+
+def give_back() -> None:
+    """The GNU C library keeps freed memory for the thread that had it, unless it is asked."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def counting_bytes(order: int) -> int:

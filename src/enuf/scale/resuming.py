@@ -42,8 +42,9 @@ def scratch_for(output: PathName | None, place: PathName | None) -> Scratch:
 def identity(recipe: Held, settings: object) -> str:
     """The same for the same settings on the same files. A stream is never the same again."""
     words = recipe.text.fixed and recipe.text.fixed.spans.text[:-PADDING].tobytes()
+    shape = replace(recipe, vocab=None), recipe.reading.tokenizer.definition
     stamps = [_stamp(file) for file in recipe.text.files]
-    return _digest([__version__, replace(recipe, vocab=None), words, settings, stamps])
+    return _digest([__version__, shape, words, settings, stamps])
 
 
 def was_begun(scratch: Scratch) -> bool:

@@ -50,14 +50,15 @@ def spill(
         in_order = seen[read.ids(vocabulary.spans)]
         vocabulary = common_words(vocabulary, in_order, recipe.min_count, recipe.max_vocab)
     scratch.write("renumbered", 0, vocabulary.ids(read.spans))
-    text.vocabulary, spool.words = vocabulary, len(vocabulary)  # which frees the words as read
+    text.vocabulary, spool.words = vocabulary, len(vocabulary)
+    del read, seen
     spool.room = task_room(spool, workers, budget)
     return Spilled(workers, scratch, spool, vocabulary, tuple(text.notices))
 
 
 def task_room(spool: Spool, workers: Workers, budget: Budget) -> int:
     """The bytes that one task may use."""
-    room = workers.room(max(budget.spare - spool.words * WORD_BYTES // 2, budget.spare // 2))
+    room = workers.room(budget.left())
     room = max(room - 32 * spool.words, room // 2)  # one bin can be as long as the vocabulary
     whole = spool.edges[-1] * counting_bytes(spool.order)
     return min(room, _MOST_ROOM, max(whole // workers.slots, MB))
