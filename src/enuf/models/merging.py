@@ -27,7 +27,7 @@ class Part:
         self.our_word[ids[known]] = np.flatnonzero(known)
         self.places: Integers = self.our_word
         """Where each of the model's own n-grams lies among the union's."""
-        self.states: Integers = np.array([ROOT])
+        self.states: Integers = np.array([ROOT], self.links.dtype)
         """The model's longest context after each of the union's n-grams."""
 
     def keys(self, n: int) -> Integers:
@@ -43,9 +43,12 @@ class Part:
 
     def step(self, contexts: Integers, words: Ids) -> tuple[Integers, Floats]:
         """The state after each n-gram, and the model's weighted probability for it."""
-        entries, log10 = follow(self.trie, self.links, self.states[contexts], self.ids[words])
-        states = np.where(entries < len(self.trie.backoff), entries, self.links[entries])
-        return states, self.weights[words] * probabilities(log10)
+        entries, log10 = follow(
+            self.trie, self.links, self.states.take(contexts), self.ids.take(words)
+        )
+        if entries.max(initial=0) >= len(self.trie.backoff):  # the top order is no context
+            entries = np.where(entries < len(self.trie.backoff), entries, self.links.take(entries))
+        return entries, self.weights.take(words) * probabilities(log10)
 
 
 def merge(parts: list[Part]) -> Trie:
@@ -61,10 +64,11 @@ def _merged_orders(parts: list[Part]) -> Iterator[Order]:
             own = list(parallel_map(partial(Part.keys, n=n), parts))
             keys, bins = np.concatenate(own), len(keys)
             keys.sort(kind="stable")  # merges the runs that are already sorted
-            keys = keys[np.diff(keys, prepend=-1) > 0]
+            keys = keys[np.append(True, keys[1:] > keys[:-1])[: len(keys)]]
             list(parallel_map(partial(_place, keys), list(zip(parts, own, strict=True))))
             del own
-        contexts, value = keys // words, (keys % words).astype(np.uint32)
+        contexts = keys // words
+        value = (keys - contexts * words).astype(np.uint32)
         log10 = _mixed(parts, contexts, value)
         if n == 1:
             log10 -= np.log10(probabilities(log10).sum() or 1)

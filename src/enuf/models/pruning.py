@@ -32,7 +32,7 @@ from enuf.models.trie import Trie
 
 THRESHOLD = 1e-8
 
-_SETTLING_STEPS = 3
+_SETTLING_STEPS = 2
 _AHEAD = 24
 _TINY = 1e-30
 
@@ -98,7 +98,7 @@ def _worth(trie: Trie) -> Floats:
 
 def _relative_entropy(trie: Trie, layer: Layer, weights: Floats, out: Floats) -> None:
     log10, context = trie.log10[layer.entries], owners(layer.start)
-    own, lower = parallel_map(layer.sums, [log10, layer.lower])
+    own, lower = layer.sums(log10), layer.sums(layer.lower)
     left, left_below = np.maximum(1 - own, _TINY), np.maximum(1 - lower, _TINY)
 
     def task(chunk: slice) -> None:
@@ -158,6 +158,8 @@ def _step(
 ) -> None:
     """Move the mass on by one word. A context's own words are taken back from its suffix."""
     for context in range(len(backoff)):
+        if mass[context] == 0:  # as all the long contexts are, in the first steps
+            continue
         for entry in range(np.int64(start[context]), np.int64(start[context + 1])):
             prefetch(following, np.int64(links[min(entry + _AHEAD, len(links) - 1)]))
             state = entry if entry < len(backoff) else links[entry]

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, Floats, Ids, Integers
-from enuf.base.work import parallel_map, ranges
-from enuf.counting.lookup import find_entries
+from enuf.base.arrays import MISSING, Floats, Ids, Integers, frozen
+from enuf.base.intrinsics import choose, prefetch
+from enuf.base.kernel import kernel
+from enuf.base.work import parallel_map, parallel_ranges, ranges
+from enuf.counting.lookup import BATCH, SCRATCH_ROWS, find_batch
 from enuf.counting.spectrum import bin_totals
 from enuf.models.assembly import owners
 from enuf.models.trie import Trie
@@ -34,7 +36,14 @@ class Layer(NamedTuple):
 
     def sums(self, log10: Floats) -> Floats:
         """The total probability in each context."""
-        return bin_totals(self.start, probabilities(log10))
+        totals = np.empty(len(self.start) - 1)
+
+        def task(chunk: slice) -> None:
+            start = self.start[chunk.start : chunk.stop + 1]
+            totals[chunk] = bin_totals(start - start[0], probabilities(log10[start[0] : start[-1]]))
+
+        list(parallel_map(task, chunks(len(totals))))
+        return totals
 
 
 def probabilities(log10: Floats) -> Floats:
@@ -54,26 +63,49 @@ def no_links(trie: Trie) -> Integers:
 def follow(trie: Trie, links: Integers, contexts: Integers, words: Ids) -> tuple[Integers, Floats]:
     """The back-off rule: the entry that predicts each word after its context, and the log10."""
     entries, log10 = np.empty(len(words), links.dtype), np.empty(len(words), np.float32)
-
-    def task(chunk: slice) -> None:
-        entries[chunk], log10[chunk] = _follow(trie, links, contexts[chunk], words[chunk])
-
-    list(parallel_map(task, chunks(len(words))))
+    arrays = *trie.arrays.values(), links, contexts, frozen(words)
+    parallel_ranges(_follow, len(words), *arrays, entries, log10)
     return entries, log10
 
 
-def _follow(trie: Trie, links: Integers, contexts: Integers, words: Ids) -> tuple[Integers, Floats]:
-    entries, weight = words.astype(np.int64), np.zeros(len(words), np.float32)
-    waiting = np.arange(len(words))
-    while (inside := contexts != ROOT).any():
-        waiting, contexts = waiting[inside], contexts[inside]
-        found = find_entries(trie, contexts, words[waiting], trie.words)  # type: ignore[arg-type]
-        entries[waiting] = np.maximum(found, entries[waiting])
-        absent = np.flatnonzero(found == MISSING)
-        waiting, contexts = waiting[absent], contexts[absent]
-        weight[waiting] += trie.backoff[contexts]
-        contexts = links[contexts]
-    return entries, weight + trie.log10[entries]
+@kernel
+def _follow(
+    first: int,
+    last: int,
+    orders: Integers,
+    start: Integers,
+    value: Ids,
+    log10: Floats,
+    backoff: Floats,
+    links: Integers,
+    contexts: Integers,
+    words: Ids,
+    entries: Integers,
+    scores: Floats,
+) -> None:
+    work = np.empty((2 + SCRATCH_ROWS, BATCH), np.int64)
+    for begin in range(first, last, BATCH):
+        size = waiting = min(BATCH, last - begin)
+        context, found, word = work[0, :size], work[1, :size], words[begin:]
+        entry, score = entries[begin:], scores[begin:]
+        for i in range(size):
+            context[i], entry[i], score[i] = contexts[begin + i], word[i], 0
+        while waiting and len(backoff):
+            find_batch(start, value, orders[1], context, word, found, work[2:])
+            waiting = 0
+            for i in range(size):
+                entry[i] = max(entry[i], found[i])
+                context[i] = choose(found[i] == MISSING, context[i], ROOT)
+                prefetch(log10, found[i])
+                prefetch(backoff, context[i])
+                prefetch(links, context[i])
+            for i in range(size):
+                if context[i] != ROOT:
+                    score[i] += backoff[context[i]]
+                    context[i] = links[context[i]]
+                    waiting += context[i] != ROOT
+        for i in range(size):
+            score[i] += log10[entry[i]]
 
 
 def layers(trie: Trie, links: Integers) -> Iterator[Layer]:
@@ -99,7 +131,7 @@ def normalised(trie: Trie) -> Trie:
     if (total := probabilities(log10[: trie.words]).sum()) > 1 + _NOISE:
         log10[: trie.words] -= np.log10(total)
     for layer in layers(result, no_links(trie)):
-        own, lower = parallel_map(layer.sums, [log10[layer.entries], layer.lower])
+        own, lower = layer.sums(log10[layer.entries]), layer.sums(layer.lower)
         left = np.maximum(1 - lower, 0)
         old = probabilities(np.minimum(backoff[layer.contexts], _LARGEST_WEIGHT))
         weight = np.where(
@@ -119,7 +151,7 @@ def context_totals(trie: Trie, unigram_total: float) -> Floats:
     """The sum of p(w | h) over all words, for each context h."""
     links, totals = no_links(trie), np.full(len(trie.backoff) + 1, unigram_total)
     for layer in layers(trie, links):
-        own, lower = parallel_map(layer.sums, [trie.log10[layer.entries], layer.lower])
+        own, lower = layer.sums(trie.log10[layer.entries]), layer.sums(layer.lower)
         left = totals[links[layer.contexts]] - lower
         totals[layer.contexts] = own + probabilities(trie.backoff[layer.contexts]) * left
     return totals[:-1]
