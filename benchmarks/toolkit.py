@@ -7,8 +7,6 @@ import textwrap
 
 import enuf
 from benchmarks.harness import DATA, ENUF, SCRATCH, call, header, novels, row, run
-from enuf.api.select import select
-from enuf.api.toolkit import mix
 
 AUSTEN, PERSUASION = DATA / "austen" / "austen.txt", DATA / "austen" / "ja-pers-clean.txt"
 
@@ -68,20 +66,25 @@ def quality():
     blocks = [lines[at : at + 200] for at in range(0, len(lines), 200)]
     tune, test, *train = ([line for block in blocks[k::20] for line in block] for k in range(20))
     brown, half = enuf.train(*train), len(persuasion) // 2
-    mixture = mix(austen, brown, tune=tune + persuasion[:half])
+    mixture = enuf.mix(austen, brown, tune=tune + persuasion[:half])
     models = {"Austen": austen, "Brown": brown, "mixture": mixture, "merged": mixture.merged()}
     for name, model in models.items():
         print(f"| Text from both, {name} | {model.score(test, persuasion[half:]).perplexity:.2f} |")
     pool, hidden = hidden_austen()
     for by in "difference", "perplexity":
-        found = select(pool, like=AUSTEN, by=by, keep=len(hidden)).texts
+        found = enuf.select(pool, like=AUSTEN, by=by, keep=len(hidden)).texts
         precision = len(set(found) & set(hidden)) / len(found)
         print(f"| Precision of {len(found):,} in {len(pool):,} lines, by {by} | {precision:.1%} |")
 
 
-def loading():
+def large_arpas():
+    """One model of about 20M n-grams, as lmplz writes it and as we do."""
     theirs = kenlm_arpa(9_300_000, 5)
-    ours = made(f"sorted-{theirs.name}", f"{ENUF} convert {theirs} -o {{}}")
+    return theirs, made(f"sorted-{theirs.name}", f"{ENUF} convert {theirs} -o {{}}")
+
+
+def loading():
+    theirs, ours = large_arpas()
     header(f"Loading ARPA: {sum(enuf.load(ours).sizes):,} n-grams")
     for writer, path in ("lmplz", theirs), ("enuf", ours):
         peer = run(f"{sys.executable} -c 'import kenlm; kenlm.Model(\"{path}\")'", 2)
@@ -97,14 +100,11 @@ def editing():
     listed.write_text(f"LMINTERPOLATION 2\n0.5 {a}\n0.5 {b}\n")
     tune = novels(100_000, from_end=True)
     marked = made("marked.txt", f"sed 's|.*|<s> & </s>|' {tune} > {{}}")
-    header(f"Pruning and mixing ARPA: {sum(enuf.load(a).sizes):,} n-grams in the first model")
-    peer = run(f"irstlm prune-lm --threshold=1e-7 {a} {out}", 1, (out,))
-    row(
-        "`enuf prune`",
-        run(f"{ENUF} prune {a} --threshold 1e-7 -o {out}", 3, (out,)),
-        "`prune-lm`",
-        peer,
-    )
+    header("Pruning an ARPA file of 20M n-grams, and mixing two of 9M")
+    large = large_arpas()[1]
+    peer = run(f"irstlm prune-lm --threshold=1e-7 {large} {out}", 1, (out,))
+    ours = run(f"{ENUF} prune {large} --threshold 1e-7 -o {out}", 3, (out,))
+    row("`enuf prune`", ours, "`prune-lm`", peer)
     # IRSTLM only finds weights and scores with them: it cannot merge.
     peer = run(f"irstlm interpolate-lm {listed} {SCRATCH / 'tuned.list'} --learn={marked}", 1)
     tuning = f'import enuf; enuf.mix("{a}", "{b}", tune="{tune}")'

@@ -24,7 +24,6 @@ os.environ["NUMBA_CACHE_DIR"] = (CACHE := tempfile.TemporaryDirectory()).name
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import enuf
-from enuf.api.toolkit import mix
 from enuf.base.work import working
 from enuf.data import decoding
 
@@ -62,7 +61,7 @@ def arpa(folder):
         model = enuf.load(path)
         model.trie.check(len(model.vocabulary))
         model.score(TEXT), model.predict("the"), model.generate(3, max_tokens=20), model.info()
-        for made in model.prune(threshold=1e-3), mix(model, model).merged():
+        for made in model.prune(threshold=1e-3), enuf.mix(model, model).merged():
             made.save(folder / "made.arpa")
             enuf.load(folder / "made.arpa")
 

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import enuf
-from enuf.api.select import select
 from enuf.data import decoding, pool
 from enuf.models.selection import best
 
@@ -33,7 +32,7 @@ def small_batches(monkeypatch):
 
 @pytest.mark.parametrize("keep", [None, "10%", 0.1, "0.1", 30, "30"])
 def test_it_finds_the_domain(keep):
-    selection = select(POOL, like=LIKE, keep=keep)
+    selection = enuf.select(POOL, like=LIKE, keep=keep)
     assert (selection.texts, selection.kept, selection.total) == (FOUND, 30, 300)
     assert selection.threshold == selection.scores.max()
 
@@ -42,28 +41,32 @@ def test_any_form_of_pool_gives_the_same_choice(tmp_path):
     (text := tmp_path / "pool.txt").write_text("\r\n\r\n".join(POOL))
     records = [json.dumps({"id": i, "body": line}) for i, line in enumerate(POOL)]
     (jsonl := tmp_path / "pool.jsonl.gz").write_bytes(gzip.compress("\n".join(records).encode()))
-    expected = select(POOL, like=LIKE)
+    expected = enuf.select(POOL, like=LIKE)
     for given_pool in iter(POOL), text, [text]:
-        assert select(given_pool, like=LIKE, threads=1) == expected
-    assert select(map(str.split, POOL), like=LIKE).texts == [line.split() for line in FOUND]
-    select(jsonl, like=LIKE, field="body", output=tmp_path / "out.jsonl")
+        assert enuf.select(given_pool, like=LIKE, threads=1) == expected
+    assert enuf.select(map(str.split, POOL), like=LIKE).texts == [line.split() for line in FOUND]
+    enuf.select(jsonl, like=LIKE, field="body", output=tmp_path / "out.jsonl")
     kept = [record for record, line in zip(records, POOL, strict=True) if line in FOUND]
     assert (tmp_path / "out.jsonl").read_text().splitlines() == kept
 
 
 def test_scores_are_differences_of_cross_entropy():
     own, general = enuf.train(LIKE), enuf.train(POOL, order=2)
-    selection = select(POOL, like=own, against=general, keep=5)
+    selection = enuf.select(POOL, like=own, against=general, keep=5)
     expected = [own.score(t).cross_entropy - general.score(t).cross_entropy for t in POOL]
     assert sorted(selection.scores) == pytest.approx(sorted(expected)[:5], abs=1e-5)
-    assert select(POOL, like=own).texts == select(POOL, like=LIKE, against=POOL).texts == FOUND
+    assert (
+        enuf.select(POOL, like=own).texts
+        == enuf.select(POOL, like=LIKE, against=POOL).texts
+        == FOUND
+    )
 
 
 def test_a_perplexity_cut_keeps_what_is_under_it():
     model = enuf.train(LIKE)
     expected = [text for text in POOL if model.score(text).perplexity <= 8]
     assert 0 < len(expected) < 30
-    assert select(iter(["", *POOL]), like=model, max_perplexity=8).texts == expected
+    assert enuf.select(iter(["", *POOL]), like=model, max_perplexity=8).texts == expected
 
 
 @given(st.lists(st.floats(-9, 9, width=32) | st.just(1.0), min_size=1), st.integers(1, 20))
@@ -76,10 +79,10 @@ def test_the_cut_equals_a_stable_sort(scores, wanted):
 
 
 def test_tiny_and_empty_pools(tmp_path):
-    assert select(["a b"], like=LIKE).texts == ["a b"]
-    assert select(["a b", "", " ", "x"], like=LIKE, keep="100%").texts == ["a b", "x"]
+    assert enuf.select(["a b"], like=LIKE).texts == ["a b"]
+    assert enuf.select(["a b", "", " ", "x"], like=LIKE, keep="100%").texts == ["a b", "x"]
     with pytest.raises(enuf.DataError, match="no data"):
-        select([], like=LIKE, output=tmp_path / "out.txt")
+        enuf.select([], like=LIKE, output=tmp_path / "out.txt")
     assert not list(tmp_path.iterdir())
 
 
@@ -90,4 +93,4 @@ def test_tiny_and_empty_pools(tmp_path):
 )
 def test_bad_options_are_refused(options):
     with pytest.raises(enuf.UsageError):
-        select(POOL, like=LIKE, **options)
+        enuf.select(POOL, like=LIKE, **options)

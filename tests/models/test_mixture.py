@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import enuf
-from enuf.api.toolkit import mix
 from tests.models.plain import Plain, arpa_texts, corpora, load_text
 
 models = st.builds(
@@ -26,7 +25,7 @@ def mixed(plains, weights, history, word):
 
 @given(st.lists(models, min_size=2, max_size=3), st.lists(st.sampled_from("abxyz"), max_size=3))
 def test_the_mixture_and_its_merge_sum_to_one(parts, context):
-    mixture = mix(*parts, weights=range(1, len(parts) + 1))
+    mixture = enuf.mix(*parts, weights=range(1, len(parts) + 1))
     plains, merged = [Plain.of(part) for part in parts], Plain.of(mixture)
     expected = {w: mixed(plains, mixture.weights, ["<s>", *context], w) for w in merged.words}
     assert sum(expected.values()) == pytest.approx(1, abs=1e-5)
@@ -41,7 +40,7 @@ def test_the_mixture_and_its_merge_sum_to_one(parts, context):
 
 @given(arpa_texts(), arpa_texts())
 def test_unnormalised_files_merge_into_a_valid_model(first, second):
-    merged = mix(load_text(first), load_text(second)).merged()
+    merged = enuf.mix(load_text(first), load_text(second)).merged()
     merged.trie.check(len(merged.vocabulary))
     assert merged.info().normalised
 
@@ -49,15 +48,15 @@ def test_unnormalised_files_merge_into_a_valid_model(first, second):
 def test_tuning_finds_the_best_weights():
     parts = enuf.train(["a b c", "a b"] * 3), enuf.train(["c b a", "x a"] * 3, order=2)
     text = ["a b c", "a b", "a b z", "x a"]
-    tuned = mix(*parts, tune=text)
+    tuned = enuf.mix(*parts, tune=text)
     others = [mix(*parts, weights=[w, 100 - w]).score(text).log10 for w in range(1, 100, 2)]
     assert max(others) - 1e-5 <= tuned.score(text).log10 < max(others) + 0.01
 
 
 def test_a_weight_of_zero_leaves_a_model_out():
     parts = enuf.train(["a b c", "a b"]), enuf.train(["x y"], order=4)
-    mixture = mix(*parts, weights=[1, 0])
-    for model in mixture, mixture.merged(), mix(mixture, mixture).merged():
+    mixture = enuf.mix(*parts, weights=[1, 0])
+    for model in mixture, mixture.merged(), enuf.mix(mixture, mixture).merged():
         assert model.log10("a x b") == pytest.approx(parts[0].log10("a x b"), abs=1e-5)
 
 
@@ -66,13 +65,13 @@ def test_tokenizers_must_agree_where_they_are_known(tmp_path):
         enuf.train(["A b"], lower=True),
         enuf.train(["a b"], output=tmp_path / "m.arpa"),
     )
-    assert mix(tmp_path / "m.arpa", lowered).tokenizer.lower
-    assert mix(cased, lowered, lower=True).tokenizer.lower
+    assert enuf.mix(tmp_path / "m.arpa", lowered).tokenizer.lower
+    assert enuf.mix(cased, lowered, lower=True).tokenizer.lower
     with pytest.raises(enuf.UsageError, match="different ways"):
-        mix(cased, lowered)
+        enuf.mix(cased, lowered)
 
 
 @pytest.mark.parametrize("weights", [[1], [1, -1], [0, 0], [1, math.nan], [1, math.inf]])
 def test_bad_weights_are_refused(weights):
     with pytest.raises(enuf.UsageError):
-        mix(enuf.train(["a"]), enuf.train(["b"]), weights=weights)
+        enuf.mix(enuf.train(["a"]), enuf.train(["b"]), weights=weights)

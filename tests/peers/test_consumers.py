@@ -7,8 +7,6 @@ import pytest
 
 import enuf
 from benchmarks.toolkit import brown_lines, hidden_austen
-from enuf.api.select import select
-from enuf.api.toolkit import mix
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +22,7 @@ def split(lines):
 @pytest.fixture(scope="module")
 def models(texts):
     austen, brown = enuf.train(texts[0]["train"], order=4), enuf.train(texts[1]["train"])
-    mixed = mix(austen, brown, tune=texts[0]["tune"] + texts[1]["tune"]).merged()
+    mixed = enuf.mix(austen, brown, tune=texts[0]["tune"] + texts[1]["tune"]).merged()
     return {"austen": austen, "brown": brown, "mixed": mixed, "pruned": mixed.prune(size=60_000)}
 
 
@@ -40,7 +38,7 @@ def test_kenlm_scores_as_we_do(name, models, texts, peer, tmp_path):
 def test_kaldi_compiles_them(texts, peer, tmp_path):
     peer("kaldilm")
     austen, brown = enuf.train(texts[0]["tune"], order=4), enuf.train(texts[1]["tune"])
-    mixed = mix(austen, brown).merged()
+    mixed = enuf.mix(austen, brown).merged()
     for model in austen, mixed, mixed.prune(size=6000):
         model.save(path := tmp_path / "model.arpa")
         command = [sys.executable, "-m", "kaldilm", "--max-order=4", path]  # it aborts on errors
@@ -57,5 +55,5 @@ def test_a_tuned_mixture_beats_both_models(models, texts):
 
 def test_select_finds_austen_among_brown(shared):
     pool, hidden = hidden_austen(shared)
-    found = select(pool, like=shared / "austen/austen.txt", keep=len(hidden)).texts
+    found = enuf.select(pool, like=shared / "austen/austen.txt", keep=len(hidden)).texts
     assert len(set(found) & set(hidden)) > 0.5 * len(hidden)
