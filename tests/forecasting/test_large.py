@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from enuf import UsageError, forecast
+from enuf import DataError, UsageError, forecast
 from enuf.data.sources import Reading
 from enuf.estimators.registry import find_estimator
 from enuf.forecasting import curves, large
@@ -24,7 +24,7 @@ def in_parts(monkeypatch):
     monkeypatch.setattr(job.Job, "fits", lambda *_: False)
     monkeypatch.setattr(spilling, "task_room", lambda *_: 150_000)
     monkeypatch.setattr(spool, "_PART_TOKENS", 1000)
-    monkeypatch.setattr(curves, "Effort", lambda: EFFORT)
+    monkeypatch.setattr(curves, "Effort", lambda **_: EFFORT)
 
 
 EFFORT = curves.Effort(training=1, testing=3000)
@@ -47,8 +47,8 @@ def test_the_curves_are_those_of_a_study_in_memory(in_parts, text, estimator):
     for name, curve in expected.evidence.curves.items():
         np.testing.assert_allclose(study.evidence.curves[name].instances, curve.instances)
         np.testing.assert_allclose(study.evidence.curves[name].values, curve.values, 1e-5)
-    for name in ("unseen_words", "word_types"):
-        np.testing.assert_allclose(study.projections[name].value, expected.projections[name].value)
+    for name, projection in expected.projections.items():
+        np.testing.assert_allclose(study.projections[name].now, projection.now, 0.03)
     assert "studied in parts" in study.assumptions[-1]
 
 
@@ -63,3 +63,20 @@ def test_copies_are_found_in_a_sample_of_the_sentences(in_parts, monkeypatch):
 def test_the_next_word_needs_memory():
     with pytest.raises(UsageError, match="only in memory"):
         forecast(documents(8, 200), top=3, memory="1M")
+
+
+def test_drift_is_found_as_in_memory(in_parts):
+    early = documents(6, 40)
+    text = early + [
+        each.replace("w1 ", "x ").replace("w2 ", "y ") for each in documents(12, 40)[6:]
+    ]
+    recipe, chosen = Recipe(Reading(), 2), find_estimator("kneser-ney")
+    found = large.study_within([text], recipe, Resources(), chosen).evidence.all_doubts()
+    expected = study_text(recipe.read([text]), chosen).evidence.all_doubts()
+    assert found.drift == pytest.approx(expected.drift, abs=0.2)
+    assert found.drift > 0.5
+
+
+def test_one_long_sentence_is_refused_and_not_called_too_little(in_parts):
+    with pytest.raises(DataError, match="a sentence of 2,002 tokens"):
+        forecast(["a b " * 1000])

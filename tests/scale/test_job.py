@@ -75,7 +75,7 @@ def test_an_estimator_that_cannot_run_in_parts_says_so(cli, corpus, tmp_path, op
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a b " * 20_000, "a sentence of 40,002 tokens will not fit"),
+        ("a b " * 50_000, "a sentence of 100,002 tokens will not fit"),
         ("\n".join(map(str, range(20_000))), "so many distinct words will not fit"),
     ],
     ids=["sentence", "words"],

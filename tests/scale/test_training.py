@@ -59,6 +59,14 @@ def test_the_options_of_a_vocabulary_hold(options):
     assert_same(in_parts(text, room=1000, **options), enuf.train(text, **options))
 
 
+@settings(max_examples=25)
+@given(st.text("ab \n", min_size=20, max_size=60), st.integers(2, 6), st.integers(500, 2000))
+def test_a_run_can_begin_and_end_inside_a_sentence(text, order, room):
+    options = {"order": order, "tokenize": "chars"}
+    text = [f"a{text}"]
+    assert_same(in_parts(text, room=room, **options), enuf.train(text, **options))
+
+
 def write_counts(path, text, order, scale=1, keep=lambda ngram: True):
     marked = [("<s>", *words, "</s>") for words in text]
     counts = Counter(

@@ -1,21 +1,22 @@
 """The study of a text of any size. Past memory, each training of the curve is built in parts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from enuf.base.arrays import Array, Integers
+from enuf.base.errors import DataError
 from enuf.base.work import report, working
 from enuf.counting.ngrams import possible_values
-from enuf.data.sources import Input
+from enuf.data.sources import Input, describe
 from enuf.data.vocabulary import BEGIN, MARKS
 from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Estimator
 from enuf.forecasting.conclusion import Study
-from enuf.forecasting.curves import measure
-from enuf.forecasting.folds import deal
+from enuf.forecasting.curves import measure, measure_across
+from enuf.forecasting.folds import LEAST_FOLDS, deal
 from enuf.forecasting.guards import Doubts
 from enuf.forecasting.rarefaction import rarefy_pieces, spectrum_of
 from enuf.forecasting.repeats import find_repeats
@@ -30,6 +31,20 @@ from enuf.scale.training import obstacle
 from enuf.scale.trials import score_in_parts
 
 _REPEATS_BYTES = 48  # for each token in which repeats are sought, if its sentences are short
+
+
+@dataclass(frozen=True)
+class _MeasuredEvidence(TextEvidence):
+    across: dict[str, float]
+    """The losses from one half of the input to the other."""
+
+    def all_doubts(self) -> Doubts:
+        if self.doubts.too_little:
+            return self.doubts
+        curves = self.unseen()
+        rates = [self.across[f"unseen {depth}"] for depth in range(len(curves))]
+        nearest = int(np.argmin(np.abs(np.array(rates) - 1 / 3)))
+        return self.doubts.with_drift(curves[nearest], rates[nearest])
 
 
 def study_within(
@@ -49,15 +64,20 @@ def study_within(
         return replace(study, warnings=(*job.notices, *study.warnings))
     assert isinstance(estimator, Discounting)
     with job.spilled() as spilled:
-        return _study_in_parts(spilled, recipe, estimator, seed, job.budget.left())
+        return _study_in_parts(job, spilled, estimator, seed)
 
 
-def _study_in_parts(
-    spilled: Spilled, recipe: Recipe, estimator: Discounting, seed: int, spare: int
-) -> Study:
+def _study_in_parts(job: Job, spilled: Spilled, estimator: Discounting, seed: int) -> Study:
+    recipe, where = job.recipe, describe(job.inputs)
     report("looking for copies")
     given = folds = deal(SpilledCorpus.of(spilled), seed)
-    step = 1 + spilled.spool.edges[-1] * _REPEATS_BYTES // spare
+    few = folds.was_cut or len(folds) < LEAST_FOLDS
+    if few and spilled.spool.longest > max(folds.instances // 12, 1000):
+        raise DataError(
+            f"{where}: a sentence of {spilled.spool.longest:,} tokens can be cut into folds only "
+            "in memory; give more --memory, or try --sentences split"
+        )
+    step = 1 + spilled.spool.edges[-1] * _REPEATS_BYTES // job.budget.left()
     sample, sampled = folds.data.thinned(step, recipe.reading.tokenizer)
     copies, repeats = find_repeats(sample) if len(sampled) else (np.zeros(0, bool), 0.0)
     del sample
@@ -66,7 +86,9 @@ def _study_in_parts(
     doubts = replace(Doubts.of(folds, "tokens", repeats), was_cut=given.was_cut or folds.was_cut)
     values = possible_values(spilled.spool.words, recipe.vocab_size)
     with working(threads=1):  # one training at a time, with all the workers
-        curves = measure(folds, lambda _: partial(_losses, estimator, values))
+        scorer = partial(_losses, estimator, values)
+        curves = measure(folds, lambda _: scorer)
+        across = {} if doubts.too_little else measure_across(folds, lambda _: scorer)
 
     seen = np.zeros(spilled.spool.words, np.int64)
 
@@ -76,7 +98,8 @@ def _study_in_parts(
             yield tokens[tokens != BEGIN].astype(np.int64)
 
     words = rarefy_pieces(instances(), len(seen), folds.sizes)
-    evidence = TextEvidence(doubts, curves, [words], int(np.count_nonzero(seen[len(MARKS) :])))
+    types = int(np.count_nonzero(seen[len(MARKS) :]))
+    evidence = _MeasuredEvidence(doubts, curves, [words], types, across)
     study = study_of(evidence, given.documents, estimator, recipe.order, values)
     how = "The text was studied in parts, so unseen n-grams were measured on held-out samples"
     how += f", and copies were sought in one sentence of every {step}." if step > 1 else "."

@@ -8,7 +8,6 @@ import numpy as np
 from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError
 from enuf.base.files import format_suffix
-from enuf.base.work import thread_count
 from enuf.counting.ngrams import count_ngrams
 from enuf.data.corpus import common_words
 from enuf.data.sources import describe
@@ -22,6 +21,7 @@ from enuf.scale.workers import Workers
 
 _PLAIN = ("", ".txt", ".text", ".tok")
 _SCRATCH_PER_ROW = 24  # bytes at the peak, for each n-gram of each run
+_SENTENCE_BYTES = 12  # for each token of a sentence, which is read whole
 _SAMPLE_TOKENS = 1 << 19
 _MOST_ROOM = 8192 * MB  # so that a task is short, and 32 bits index its rows
 
@@ -73,7 +73,7 @@ def _spool_text(
     scratch.check_room((4 + per_token) * least_tokens)
     for tokens in spool.write(scratch, text):
         _check(text, budget, len(text.vocabulary) * WORD_BYTES, "so many distinct words")
-        need = spool.longest * counting_bytes(spool.order) * thread_count()
+        need = spool.longest * _SENTENCE_BYTES
         _check(text, budget, need, f"a sentence of {spool.longest:,} tokens")
         if recipe.min_count > 1 or recipe.max_vocab is not None:
             if len(seen) < len(text.vocabulary):

@@ -9,9 +9,9 @@ import numpy as np
 from enuf.base.arrays import Ids, Integers
 from enuf.counting.counts import Level
 from enuf.counting.listed import Lines, levels_of
-from enuf.counting.ngrams import count_ngrams
 from enuf.data.sentences import Sentences
-from enuf.data.vocabulary import BEGIN, MARKS
+from enuf.data.vocabulary import BEGIN, END, MARKS
+from enuf.scale.fragments import count_fragment
 from enuf.scale.memory import counting_bytes
 from enuf.scale.scratch import Scratch, between
 
@@ -67,18 +67,24 @@ class Spool:
 
     @property
     def runs(self) -> int:
-        most = max(self.room // counting_bytes(self.order) - self.longest, self.longest)
-        return -(-self.edges[-1] // most)
+        return -(-self.edges[-1] // (self.room // counting_bytes(self.order) + 1))
 
     def count(self, scratch: Scratch, run: int) -> tuple[list[Level], Ids]:
-        """The levels of the sentences that begin in one run, and the words that their ids mean."""
-        first, last = (self.edges[-1] * edge // self.runs for edge in (run, run + 1))
-        places = between(np.array(self.edges), first, last + self.longest)
-        tokens = scratch.gather("tokens", places, np.uint32)
-        starts = np.append(np.flatnonzero(tokens == BEGIN), len(tokens))
-        tokens = tokens[starts[0] : starts[np.searchsorted(starts, last - first)]]
-        tokens, words = self._compact(scratch, run, tokens)
-        return count_ngrams(tokens, len(words), self.order), words
+        """The levels of one run, and the words that their ids mean."""
+        first, last = (self._cut(scratch, edge) for edge in (run, run + 1))
+        history = 0
+        if first < last and self._tokens(scratch, first, first + 1)[0] != BEGIN:
+            history = min(first, self.order - 1)
+        tokens, words = self._compact(scratch, run, self._tokens(scratch, first - history, last))
+        return count_fragment(tokens, history, len(words), self.order), words
+
+    def _cut(self, scratch: Scratch, run: int) -> int:
+        """Where a run begins: at a sentence, if one is near."""
+        at, near = self.edges[-1] * run // self.runs, self.edges[-1] // (16 * self.runs)
+        return at + int(np.argmax(np.append(self._tokens(scratch, at, at + near), END) == BEGIN))
+
+    def _tokens(self, scratch: Scratch, first: int, last: int) -> Ids:
+        return scratch.gather("tokens", between(np.array(self.edges), first, last), np.uint32)
 
     def _compact(self, scratch: Scratch, run: int, ids: Ids) -> tuple[Ids, Ids]:
         """Number a run's own words from 0, in the model's order. Gives the ids and the words."""

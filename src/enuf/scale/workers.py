@@ -95,6 +95,7 @@ def connect(scheduler: Any) -> Iterator[Any]:
         try:
             client: Any = scheduler
             if isinstance(scheduler, str):
+                dask.comm.get_address_host_port(scheduler)  # a Client hangs on a malformed one
                 client = dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
                 stack.callback(client.close)
         except (OSError, ValueError):
