@@ -132,7 +132,13 @@ def markov(types, exponent, seed):
     return blocks("\n".join(" ".join(map(str, line)) for line in runs(words.tolist(), 20)), 10)
 
 
-# The split was fixed before any result was seen. Methods and constants come from CHOICE alone.
+def independent(types, exponent, tokens, seed):
+    """Simulated text in which context tells nothing."""
+    words = zipf(np.random.default_rng(seed), types, exponent, tokens).tolist()
+    return blocks("\n".join(" ".join(map(str, line)) for line in runs(words, 20)), 10)
+
+
+# REPORT was fixed before any result was seen. Methods and constants come from CHOICE alone.
 CHOICE = {
     "brown": lambda: untagged(brown()),
     "ptb": lambda: blocks(read(SHARED / "lm/ptb/ptb.train.txt.gz"), 40),
@@ -148,6 +154,8 @@ CHOICE = {
     "fortunes-de": lambda: fortunes("de"),
     "manuals-de": lambda: manuals("de"),
     "simulated-a": lambda: markov(50_000, 1.0, 1),
+    "simulated-d": lambda: independent(20_000, 1.05, 150_000, 3),
+    "simulated-e": lambda: independent(1_000_000, 1.25, 400_000, 4),
 }
 REPORT = {
     "novels": lambda: files(SHARED / "lm/english-novels", "*.txt.gz"),

@@ -8,7 +8,7 @@ that fit, then scaled until 90% of those misses lie inside the interval.
 
 import subprocess
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -77,12 +77,19 @@ def outlooks(family, trial):
         if family == "error":
             yield error_outlook(evidence, trial.floor), "error"
         if family == "score":
-            yield score_outlook(trial.usual["error"], evidence.all_doubts(), 0), "error"
+            yield from elsewhere(trial, evidence.curves["error"].noise, evidence.all_doubts())
     elif family == "score":
         doubts, curves = evidence
-        yield from (
-            (score_outlook(it["error"], doubts, 0), "error") for it in (curves, trial.usual)
-        )
+        yield score_outlook(curves["error"], doubts, 0), "error"
+        yield from elsewhere(trial, curves["error"].noise, doubts)
+
+
+def elsewhere(trial, noise, doubts):
+    """Curves such as users bring: a mean of five runs at each size, and a rougher single run."""
+    smooth = replace(trial.usual["error"], noise=noise)
+    luck = np.random.default_rng(trial.instances).normal(0, noise, len(smooth.values))
+    for curve in smooth, replace(smooth, values=np.abs(smooth.values + luck)):
+        yield score_outlook(curve, doubts, 0), "error"
 
 
 def fit_gains(terms, changes, worth):

@@ -7,6 +7,7 @@ and in testing at every size, so the luck of the draw cancels out of the curve's
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple
 
@@ -14,7 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enuf.base.arrays import Floats, Integers, offsets_of
-from enuf.base.work import parallel_map, report
+from enuf.base.kernel import COMPILING
+from enuf.base.work import parallel_map, report, working
 from enuf.forecasting.folds import Data, Folds
 
 Scorer = Callable[[Data, Data], Mapping[str, ArrayLike]]
@@ -75,8 +77,16 @@ def measure(
         for training, testing in _go_round(ring, width)
     ]
 
+    outside = copy_context()
+
+    def only_compiling(stage: str, _: float | None) -> None:
+        """The stages of one run would drown the progress of the curve."""
+        if stage == COMPILING:
+            outside.copy().run(report, stage)
+
     def score(run: _Run) -> dict[str, Floats]:
-        losses = scorers[run.size](folds.take(run.training), tests.take(run.testing))
+        with working(progress=only_compiling):
+            losses = scorers[run.size](folds.take(run.training), tests.take(run.testing))
         return {name: tests.means(run.testing, loss) for name, loss in losses.items()}
 
     shape = len(widths), rounds, len(folds)

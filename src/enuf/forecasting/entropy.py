@@ -6,10 +6,13 @@ from enuf.base.arrays import Floats
 from enuf.forecasting.calibration import WEIGHTS
 from enuf.forecasting.curves import Curve
 from enuf.forecasting.guards import Doubts
-from enuf.forecasting.outlook import Outlook, glide, trend_of
+from enuf.forecasting.outlook import Outlook, trend_of
 from enuf.forecasting.projection import Projection
 from enuf.forecasting.scores import score_outlook
 from enuf.forecasting.unseen import unseen_ahead
+
+_BITS_A_WORD = 8  # a word that becomes known also becomes context for the words after it
+_MOST_RATIO = 2.5
 
 
 def by_match(curves: dict[str, Curve], order: int) -> tuple[Floats, Floats]:
@@ -30,12 +33,11 @@ def entropy_outlook(curves: dict[str, Curve], unseen: list[Curve], doubts: Doubt
     costs = np.interp(np.arange(len(shares)), found, bits[found] / shares[found])
     rates = np.array([unseen_ahead(each, doubts) for each in unseen])
     falls = rates - rates[:, :1]
-    gains = {
-        "longer matches": -np.diff(costs) @ falls,
-        "known words": falls[0],
-        "power law": score_outlook(curve, doubts, least=0).known,
-    }
-    return Outlook(trend, curve.noise, doubts, gains, own_risks={"distance": glide(0.2)})
+    matches = -np.diff(costs) @ falls + _BITS_A_WORD * falls[0]
+    power_law = score_outlook(curve, doubts, least=0).known
+    # Longer matches may cost less only because they are commoner words. Then the curve says so.
+    gains = {"longer matches": np.maximum(matches, _MOST_RATIO * power_law), "power law": power_law}
+    return Outlook(trend, curve.noise, doubts, gains)
 
 
 def project_entropy(

@@ -8,6 +8,7 @@ import numpy as np
 
 from enuf.base.arrays import Floats
 from enuf.base.errors import DataError
+from enuf.base.files import STANDARD_STREAM
 from enuf.forecasting.conclusion import Study
 from enuf.forecasting.curves import Curve
 from enuf.forecasting.guards import Doubts
@@ -46,6 +47,8 @@ def study_measured(
     wanted = [name for name in (size, score) if name]
     table = read_table(source, format=format, encoding=encoding, wanted=wanted)
     if all(_NUMBER.fullmatch(name) for name in table.names):  # the first run is not a header
+        if str(source) == STANDARD_STREAM:  # which cannot be read twice
+            raise DataError(f"{table.name}: start the curve with a header, such as size,score")
         table = read_table(source, format=format, encoding=encoding, columns=["size", "score"])
     size, scores = _choose_columns(table, size, score)
 

@@ -19,8 +19,10 @@ _GOOD_RATES = re.compile(
 _BAD_RATES = re.compile(r"error|err|wer|cer|eer")
 _LOSSES = re.compile(r"loss|perplexity|ppl|entropy|nll|bits|bpc|bpb|r?mse|mae|squared|absolute")
 
-_EXPONENTS = np.geomspace(0.02, 1.5, 60)[:, None]
-_USUAL_EXPONENT, _PRIOR_WIDTH = 0.15, 0.7  # a log-normal prior
+# A log-normal prior on the exponent, and a little for curves that are still getting steeper.
+_FADING, _STEEPENING = np.geomspace(0.02, 1.5, 60), np.linspace(-1, -0.05, 20)
+_EXPONENTS = np.append(_STEEPENING, _FADING)[:, None]
+_LOG_PRIOR = np.append(np.full(20, -4.0), -((np.log(_FADING / 0.15) / 0.7) ** 2) / 2)
 _REACH = 0.8
 
 
@@ -39,9 +41,10 @@ def score_outlook(curve: Curve, doubts: Doubts, least: float = -np.inf) -> Outlo
     log_fit = -max(len(steps) - 2, 0) / 2 * np.log(misfits + 1e-8 * np.var(values) + 1e-300)
 
     falls = np.minimum(slopes, 0)[:, None]
-    exponents = np.maximum(_EXPONENTS, -falls / np.maximum(levels - least, 1e-12)[:, None])
+    slowest = np.maximum(-falls / np.maximum(levels - least, 1e-12)[:, None], _FADING[0])
+    exponents = np.maximum(_EXPONENTS, slowest)  # ahead, every slope fades
     changes = falls * -np.expm1(-exponents * STEPS) / exponents
-    log_belief = log_fit - (np.log(_EXPONENTS[:, 0] / _USUAL_EXPONENT) / _PRIOR_WIDTH) ** 2 / 2
+    log_belief = log_fit + _LOG_PRIOR
     belief = np.exp(log_belief - log_belief.max())
     belief /= belief.sum()
 
@@ -80,6 +83,9 @@ def project_score(
     falling = replace(curve, values=sign * values)
     outlook = score_outlook(falling, doubts, -most if rising else least)
     value, good_end, bad_end = sign * outlook.lines(WEIGHTS["score"])
+    if np.isfinite(best := most if rising else least):  # the good end nears it, and never meets it
+        room = np.maximum(sign * (value - best), 1e-300)
+        good_end = best + sign * room * np.exp(-np.abs(value - good_end) / room)
     low, high = (bad_end, good_end) if rising else (good_end, bad_end)
     projection = Projection(name, unit, curve, doubts.instances, value, low, high, rising=rising)
     return projection.within(least, most)
