@@ -132,6 +132,49 @@ def test_bad_input_names_the_file_the_place_and_the_cause(read, name, content, m
         read(content, name)
 
 
+def workbook(*cells):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [list(CLEAN), *zip(*CLEAN.values(), strict=True)]:
+        book.active.append(row)
+    for place, value in cells:
+        book.active[place] = value
+    book.save(saved)
+    return saved.getvalue()
+
+
+def test_a_note_beside_a_sheet_is_a_column(read):
+    found = cells(read(workbook(("D3", "check this")), "t.xlsx", wanted=["label"]))
+    assert found == CLEAN | {"4": [None, "check this", None]}
+
+
+def test_a_small_file_cannot_make_a_huge_grid(read):
+    for name, content in [
+        ("t.xlsx", workbook(("XFD9000", "stray"))),
+        ("t.csv", "a,b\n" + "1,2\n" * 5000 + "," * 5000),
+    ]:
+        with pytest.raises(DataError, match="99% of the cells are absent"):
+            read(content, name)
+
+
+def test_a_library_s_complaint_is_cut_to_one_line(read, monkeypatch):
+    def complain(*_, **__):
+        raise ValueError("no sheets\nPlease see the exception")
+
+    monkeypatch.setattr(openpyxl, "load_workbook", complain)
+    with pytest.raises(DataError, match=r"workbook \(no sheets\)$"):
+        read(workbook(), "t.xlsx")
+
+
+def test_fields_nest_to_any_depth(read):
+    table = read('{"a": {"b": {"c": "2020-01-01"}}, "y": 1}\n', "t.jsonl")
+    assert cells(table) == {"a.b.c": ["2020-01-01"], "y": ["1"]}
+
+
+def test_a_number_too_large_to_hold_is_refused(read):
+    with pytest.raises(DataError, match=r"row 2.*is not a number"):
+        read("a,b\n1e999,1\n").numbers("a")
+
+
 def test_a_wrong_or_doubled_name_lists_the_real_ones(read):
     with pytest.raises(UsageError, match="no column is named 'lable'; the columns are word, label"):
         read("word,label\na,x\n", wanted=["lable"])

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import Any
@@ -14,12 +14,13 @@ import numpy as np
 
 from enuf.base.errors import DataError, import_extra
 from enuf.data.arrow import Text, matches, pa, pc, to_cells, to_numpy, to_texts
-from enuf.data.table import Table, has_names
+from enuf.data.table import Table, check_shape, has_names, unreadable
 
 Row = Sequence[Any]
 
 _DELIMITERS = "\t;,|"
 _HEAD_ROWS = 100
+_SHEET_ROWS = 1 << 20  # all that Excel has; openpyxl makes up the rows before any that a file names
 _HEAD_BYTES = 1 << 20
 _LONGEST_CELL = 2**31 - 1
 
@@ -38,7 +39,7 @@ def read_delimited(text: Text, name: str, wanted: Sequence[str], names: Row | No
         with suppress(pa.ArrowInvalid):  # ragged rows or huge cells: take the slow road
             body = _parse_quickly(text.data, delimiter, quoted, above, len(header))
     if body is None:
-        body = _columns_of(islice(_rows(text.data.decode(), name, delimiter, quoted), above, None))
+        body = _columns_of(list(_rows(text.data.decode(), name, delimiter, quoted))[above:], name)
     return _table(name, header, body, above, "," if delimiter == ";" else ".")
 
 
@@ -50,13 +51,17 @@ def read_workbook(data: bytes, name: str, wanted: Sequence[str], names: Row | No
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True):
                 sheet.reset_dimensions()  # some programs record them wrongly
-                sheets.append(list(sheet.values))
+                sheets.append(list(islice(sheet.values, _SHEET_ROWS)))
     except Exception as error:  # openpyxl lets the errors of zipfile and its XML parser through
-        raise DataError(f"{name}: not a readable .xlsx workbook ({error})") from None
+        raise unreadable(name, ".xlsx workbook", error) from None
     tables = []
     for rows in sheets or [[]]:
+        while rows and not _filled(rows[-1]):
+            rows.pop()
         above, header = _find_header(rows[:_HEAD_ROWS], wanted, names)
-        tables.append(_table(name, header, _columns_of(rows[above:]), above, "."))
+        body = _columns_of(rows[above:], name)
+        header = [*header, *[None] * (len(body) - len(header))]  # notes beside the table
+        tables.append(_table(name, header, body, above, "."))
     return max(
         tables, key=lambda it: (has_names(it.names, wanted), it.rows > 0 and len(it.names) > 1)
     )
@@ -121,7 +126,8 @@ def _parse_quickly(data: Any, delimiter: str, quoted: bool, above: int, width: i
     return list(table.columns)
 
 
-def _columns_of(rows: Iterable[Row]) -> list[Any]:
+def _columns_of(rows: Sequence[Row], name: str) -> list[Any]:
+    check_shape(name, len(rows), max(map(len, rows), default=0), sum(map(len, rows)))
     return [to_cells(column) for column in zip_longest(*rows)]
 
 
@@ -154,6 +160,7 @@ def _filled(row: Row) -> list[str]:
 def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) -> Table:
     """Name the columns, and drop empty rows and the headers of files that were joined."""
     rows = len(body[0]) if body else 0
+    check_shape(name, rows, len(header), rows * len(body))
     body = body + [pa.chunked_array([pa.nulls(rows, pa.string())])] * (len(header) - len(body))
     cells: dict[str, Any] = {}
     titles = Counter(_filled(header))

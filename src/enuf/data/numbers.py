@@ -1,5 +1,6 @@
 """Numbers as people type them: decimal commas, thousands separators and percentages."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -66,5 +67,7 @@ def _parse(text: str, mark: str) -> float | None:
     try:
         number = float(f"{whole}.{found['part'] or ''}{found['power'] or ''}")
     except ValueError:  # no digit at all
+        return None
+    if math.isinf(number):
         return None
     return number / 100 if found["percent"] else number

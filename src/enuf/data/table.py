@@ -13,6 +13,7 @@ from enuf.data.numbers import UnreadableError, parse_numbers
 
 _SYNONYMS = {"form": "word", "word": "form"}
 _MOST_LISTED = 30
+_MOST_PADDING = 10**7
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,10 @@ class Table:
         problem = "several columns are named" if found else "no column is named"
         raise UsageError(f"{self.name}: {problem} {name!r}; the columns are {listed(self.names)}")
 
+    def is_flat(self, name: str) -> bool:
+        """Whether each cell is one value, and not a list or a record."""
+        return not pa.types.is_nested(self.cells[name].type)
+
     def column(self, name: str) -> Column:
         name = self.find(name)
         if name not in self._columns:
@@ -151,6 +156,20 @@ def listed(names: Iterable[str]) -> str:
     shown = [name if name.isprintable() and "," not in name else repr(name) for name in names]
     more = f" and {len(shown) - _MOST_LISTED} more" if len(shown) > _MOST_LISTED else ""
     return ", ".join(name[:60] for name in shown[:_MOST_LISTED]) + more
+
+
+def check_shape(name: str, rows: int, columns: int, written: int) -> None:
+    """Refuse a small file that would fill memory with the empty cells of a huge grid."""
+    if rows * columns > _MOST_PADDING + 100 * written:
+        raise DataError(
+            f"{name}: {rows:,} rows by {columns:,} columns, and over 99% of the cells are absent; "
+            "remove the stray cells or fields"
+        )
+
+
+def unreadable(name: str, kind: str, error: Exception) -> DataError:
+    cause = str(error).partition("\n")[0][:200]
+    return DataError(f"{name}: not a readable {kind} ({cause})")
 
 
 def _plain(name: str) -> str:

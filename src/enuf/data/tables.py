@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from enuf.base.arrays import Integers, offsets_of
-from enuf.base.errors import DataError, UsageError, check_choice, import_extra
+from enuf.base.errors import DataError, check_choice
 from enuf.base.files import PathName, display_name, find_files, format_suffix, open_input
 from enuf.base.work import report
 from enuf.data.annotated import looks_tagged, read_columns, read_conllu, read_tagged
-from enuf.data.arrow import Text, pa, to_cells, to_texts
+from enuf.data.arrow import Text, pa, to_texts
 from enuf.data.decoding import check_encoding, read_text
 from enuf.data.grids import find_delimiter, read_delimited, read_workbook
+from enuf.data.records import from_memory, read_parquet, read_records
 from enuf.data.table import Table, listed, match_names
 
 FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "conllu", "tagged", "columns")
@@ -62,7 +63,7 @@ def read_table(
             skipped += sorted(set(files) - set(chosen))
             tables += [_read_file(file, format, encoding, wanted, columns) for file in chosen]
     else:
-        tables = [_from_memory(source, columns)]
+        tables = [from_memory(source, columns)]
     filled = [table for table in tables if table.rows]
     if not filled:
         raise DataError(f"{tables[0].name if tables else 'the table'}: there are no rows of data")
@@ -108,12 +109,12 @@ def _read_file(
         with open_input(path) as stream:
             data = stream.read()
         if format == "parquet":
-            return _read_parquet(data, name)
+            return read_parquet(data, name)
         return read_workbook(data, name, wanted, columns)
     text = Text.of(read_text(path, encoding))
     match format or _guess_format(text.head(_HEAD)):
         case "jsonl":
-            return _read_records(text, name)
+            return read_records(text, name)
         case "conllu":
             return read_conllu(text, name)
         case "tagged":
@@ -139,78 +140,6 @@ def _guess_format(head: str) -> str:
     if looks_tagged(head[: _HEAD // 8]):
         return "tagged"
     return "csv" if find_delimiter(head) else "columns"
-
-
-def _read_parquet(data: bytes, name: str) -> Table:
-    parquet = import_extra("pyarrow.parquet", "tables")
-    try:
-        return _from_arrow(parquet.ParquetFile(pa.BufferReader(data)).read(), name)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise DataError(f"{name}: not a readable Parquet file ({error})") from None
-
-
-def _read_records(text: Text, name: str) -> Table:
-    import orjson
-
-    arrow_json = import_extra("pyarrow.json", "tables")
-    with suppress(pa.ArrowException):  # PyArrow refuses a field whose kind varies
-        table = arrow_json.read_json(pa.BufferReader(text.data)).flatten()
-        if not any(pa.types.is_timestamp(kind) for kind in table.schema.types):  # it rewrites them
-            return _from_arrow(table, name)
-    records = []
-    one_array = re.match(r"\s*\[", text.head(_HEAD))
-    for number, line in enumerate([text.data] if one_array else text.data.split(b"\n"), 1):
-        try:
-            found = orjson.loads(line) if line.strip() else []
-        except orjson.JSONDecodeError as error:
-            place = f"{name}, line {number + error.lineno - 1}"
-            raise DataError(f"{place}: not JSON ({error.msg})") from None
-        found = found if isinstance(found, list) else [found]
-        if not all(isinstance(record, dict) for record in found):
-            raise DataError(f"{name}, line {number}: not a JSON object")
-        records += found
-    return _from_columns(_by_column(records), name)
-
-
-def _from_memory(source: Any, columns: Sequence[str] | None) -> Table:
-    name = "the table"
-    if hasattr(source, "columns") and hasattr(source, "iloc"):  # pandas, whose kinds may be mixed
-        source = {title: source.iloc[:, place] for place, title in enumerate(source.columns)}
-    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
-        return _from_arrow(pa.table(source), name)
-    elif isinstance(source, Sequence) and all(isinstance(row, Mapping) for row in source):
-        source = _by_column(source)
-    elif not isinstance(source, Mapping):
-        grid = source if isinstance(source, np.ndarray) else np.array(source, object)
-        if grid.ndim != 2 or (columns and len(columns) != grid.shape[1]):
-            raise UsageError(
-                "a table is a path, a data frame, a mapping of columns, or rows of equal length "
-                "with a cell for each column"
-            )
-        source = dict(zip(columns or range(1, grid.shape[1] + 1), grid.T, strict=True))
-    return _from_columns(source, name)
-
-
-def _by_column(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
-    titles = dict.fromkeys(title for record in records for title in record)
-    return {title: [record.get(title) for record in records] for title in titles}
-
-
-def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:
-    for title, values in columns.items():
-        if isinstance(values, str | bytes) or not hasattr(values, "__iter__"):
-            raise UsageError(f"{name}: column {title!r} must be a sequence, with a cell a row")
-    cells = {str(title): to_cells(values) for title, values in columns.items()}
-    if len({len(column) for column in cells.values()}) > 1:
-        lengths = listed(f"{title} has {len(column)}" for title, column in cells.items())
-        raise DataError(f"{name}: the columns differ in length: {lengths}")
-    return _from_arrow(pa.table(cells), name)
-
-
-def _from_arrow(table: Any, name: str) -> Table:
-    table = table.flatten()
-    cells = dict(zip(table.column_names, table.columns, strict=True))
-    return Table(cells, np.arange(1, len(table) + 1, dtype=np.uint32), {0: name}, decimal=".")
 
 
 def join_tables(tables: list[Table]) -> Table:
