@@ -37,7 +37,7 @@ def test_the_facts_the_floor_and_the_split_of_a_known_task():
 def test_empty_bins_are_those_of_the_finest_level():
     found = forecast(rows(3000, 3000), bins=["fine", "coarse"])
     assert found.metrics["empty_bins"].now == pytest.approx(np.exp(-1), abs=0.04)
-    assert found.sources[0].share > 0.2
+    assert found.facts["removable_error"] > 0.2 * found.metrics["error"].now
 
 
 @pytest.mark.parametrize(

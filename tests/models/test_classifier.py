@@ -3,6 +3,7 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import enuf
 from enuf import DataError, EnufError, UsageError
 from enuf.counting.binning import Binning
 from enuf.counting.spectrum import bin_totals
@@ -193,6 +195,16 @@ def test_a_file_with_any_array_spoilt_is_refused_or_harmless(saved, tmp_path):
             except EnufError as error:
                 refused += "damaged" in str(error)
     assert refused > 2 * len(container.arrays)
+
+
+def test_a_stored_classifier_of_format_1_still_predicts():
+    """It learnt the/D cat/N sat/V, twice, with the bins `word,tag[-1] > word:kind+word:suffix2`."""
+    model = enuf.load(Path(__file__).parent / "stored" / "v1-classifier.enuf")
+    decisions = model.decide({"word": ["the", "dog", "sat", "?"]})
+    assert list(decisions.labels[:3]) == ["D", "N", "V"]
+    fine, pooled = "word,tag[-1]", "word:kind+word:suffix2"
+    assert list(decisions.levels) == [fine, pooled, fine, "(none)"]
+    assert decisions.probabilities == pytest.approx([1, 1, 1, 1 / 3])
 
 
 def test_misuse_is_refused(tmp_path):

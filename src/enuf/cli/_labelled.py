@@ -32,7 +32,7 @@ bins = click.option(
     metavar="COL,COL",
     callback=lambda _, __, given: given or None,
     help="A level of bins; repeat it, finest first. Pool bin sets with +. A column can be a "
-    "neighbour, upos[-1], or transformed, form:lower:suffix3.  [default: all other columns]",
+    "neighbour, upos[-1], or transformed, form:lower:suffix3.  [default: chosen from the data]",
 )
 columns = click.option(
     "--columns", metavar="COL,COL", help="Names for the columns of a table with no header."

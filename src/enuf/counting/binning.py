@@ -10,11 +10,13 @@ from enuf.base.arrays import MISSING, Floats, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
 from enuf.base.work import report
 from enuf.counting.arrangement import Arrangement
+from enuf.counting.cautions import choice_notice, label_notices
 from enuf.counting.chain import BinSet, Chain, Indicator
+from enuf.counting.choice import choose_chain
 from enuf.counting.labelled import History, LabelledInstances, Placed
 from enuf.counting.transforms import ClassMap, transform
-from enuf.data.arrow import Texts, pc, places_in, ranks, to_numpy
-from enuf.data.table import Column, Table, listed, translate
+from enuf.data.arrow import Texts, pc, places_in, ranks
+from enuf.data.table import Column, Table, translate
 
 MOST_CELLS = 1 << 28
 """Rows times slots. A window or an ambiguous class gives each row many slots."""
@@ -35,6 +37,8 @@ class Binning:
     labels: Texts
     group: str | None = None
     maps: Mapping[str, ClassMap] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+    """About the first table."""
     symbols: dict[Indicator, Texts] = field(default_factory=dict)
     """The texts that each indicator took. Their symbols count from 1: 0 is a sentence's edge."""
     keys: dict[BinSet, Integers] = field(default_factory=dict)
@@ -51,20 +55,23 @@ class Binning:
         classes: Any = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """With no `bins`, all the other columns make one level."""
+        """With no `bins`, a chain is chosen from the other columns."""
         label, group = table.find(label), group if group is None else table.find(group)
-        if bins is None:
-            bins = [[name for name in table.names if name not in (label, group)]]
-        chain = Chain.parse(label, bins, table.names, table.find)
         labels = table.column(label).values
         if not len(labels):
             raise DataError(f"{table.name}: no row has a label in column {label!r}")
+        notices = label_notices(table, label)
+        if bins is None:
+            chain = choose_chain(table, label, group)
+            notices.append(choice_notice(table, chain, group))
+        else:
+            chain = Chain.parse(label, bins, table.names, table.find)
         classes = classes or {}
         if not isinstance(classes, Mapping):
             raise UsageError("give each class map a name for the bins to use: --classes NAME=FILE")
         used = {name for indicator in chain.indicators for name in indicator.transforms}
         maps = {name: ClassMap.of(classes[name], encoding) for name in classes if name in used}
-        return cls(chain, labels, group, maps)
+        return cls(chain, labels, group, maps, tuple(notices))
 
     def instances(self, table: Table) -> LabelledInstances:
         """The rows that have a label. The first table placed is the one that defines the bins."""
@@ -135,20 +142,6 @@ class Binning:
         """The beginnings of the bin sets, which sets share. Each comes after its own."""
         parts = (each[: size + 1] for each in self.bin_sets for size in range(len(each)))
         return list(dict.fromkeys(parts))
-
-    def notices(self, table: Table) -> list[str]:
-        """What users should know about the labels of this table."""
-        notices, column = list(table.notices), table.column(self.chain.label)
-        if skipped := np.count_nonzero(column.ids < 0):
-            first = table.place(int(np.argmin(column.ids)))
-            notices.append(f"rows with no label were skipped: {skipped:,}, the first at {first}")
-        folded = to_numpy(pc.dictionary_encode(pc.utf8_lower(column.values)).indices)
-        twins = np.flatnonzero(np.bincount(folded)[folded] > 1)
-        if len(twins):
-            twins = twins[np.argsort(folded[twins], kind="stable")]
-            names = listed(column.values.take(twins).to_pylist())
-            notices.append(f"labels that differ only by case are kept apart: {names}")
-        return notices
 
     def _read(self, indicator: Indicator, column: Column, arrangement: Arrangement) -> _Slots:
         """An indicator's symbols for each row."""

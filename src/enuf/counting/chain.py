@@ -124,7 +124,7 @@ def _parse_levels(
     indicator = re.compile(
         rf"\s*(?P<column>{known}[^,+>:\[\]]+?)\s*"
         r"(?:\[\s*(?P<first>[-+]?\d{1,9})\s*(?:\.\.\s*(?P<last>[-+]?\d{1,9})\s*)?\])?"
-        r"(?P<transforms>(?::[\w-]+)*)\s*(?P<end>[,+>]|\Z)"
+        r"(?P<transforms>(?::[\w.-]+)*)\s*(?P<end>[,+>]|\Z)"
     )
     levels: list[list[list[Indicator]]] = [[[]]]
     place, end = 0, ","

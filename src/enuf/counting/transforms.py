@@ -1,4 +1,4 @@
-"""What an indicator makes of a cell's text: a suffix, a shape, its words, or its classes."""
+"""What an indicator makes of a cell's text: a suffix, a shape, a step, words or classes."""
 
 import os
 import re
@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import Integers, offsets_of
+from enuf.base.arrays import Floats, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
-from enuf.data.arrow import Texts, pa, pc, to_numpy
+from enuf.data.arrow import Texts, pa, pc, to_numpy, to_texts
 from enuf.data.tables import read_table
 
+_HAIR = 1e-9  # 0.3 / 0.1 falls just short of 3
 _SHAPES = {r"\p{Lu}+": "X", r"[\p{Ll}\p{Lo}\p{M}]+": "x", r"\p{N}+": "9"}
 
 
@@ -63,12 +64,23 @@ def transform(
             length = int(affix[2])
             ends = (-length, 2**31) if affix[1] == "suffix" else (0, length)
             texts = pc.utf8_slice_codeunits(texts, *ends)
+        elif (step := re.fullmatch(r"step(\d{1,20}(\.\d{1,40})?)", name)) and float(step[1]):
+            with np.errstate(over="ignore"):
+                steps = np.floor(to_numbers(texts) / float(step[1]) + _HAIR)
+            texts = pc.coalesce(to_texts(pa.array(steps, from_pandas=True)), texts)
         else:
-            choices = ", ".join(["lower", "shape", "words", "suffix3", "prefix3", *maps])
+            choices = ", ".join(["lower", "shape", "words", "suffix3", "prefix3", "step10", *maps])
             raise UsageError(
                 f"there is no transform {name!r}: use {choices}, or name a map with --classes"
             )
     return texts, parents
+
+
+def to_numbers(texts: Texts) -> Floats:
+    """NaN for a text that is not a plain number, with a decimal point or comma."""
+    plain = pc.match_substring_regex(texts, r"^-?\d{1,30}([.,]\d+)?([eE][-+]?\d{1,2})?$")
+    numbers = pc.replace_substring(pc.if_else(plain, texts, None), ",", ".")
+    return to_numpy(numbers.cast(pa.float64()))
 
 
 def _several(classes: object) -> Iterable[object]:

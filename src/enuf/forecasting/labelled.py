@@ -8,6 +8,7 @@ import numpy as np
 
 from enuf.base.arrays import Array, offsets_of
 from enuf.counting.binning import Binning
+from enuf.counting.cautions import copy_notices
 from enuf.counting.counts import Counts, Level
 from enuf.counting.labelled import LabelledInstances, Placed
 from enuf.counting.spectrum import bin_totals
@@ -26,6 +27,11 @@ from enuf.theory.empty import estimate_skew
 from enuf.theory.noise import noisy_error, signal
 from enuf.theory.slots import instances_per_slot, slots
 
+_DATA = "too little data: more can remove it"
+_BINS = "the bins: only better indicators can remove it"
+_EITHER = "either: too many bins are rare to tell which"
+_NEAR_BASELINE = 0.95
+_SETTLED = 0.5  # where the floor's bracket spans more of the error, its estimate is a guess
 _LEAST_EFFECT = 0.002  # on a flat curve, a smaller rise in error matches any size
 
 
@@ -42,7 +48,9 @@ class Task:
 
     @classmethod
     def of(cls, table: Table, binning: Binning, noise: float = 0.0, seed: int = 0) -> Self:
-        instances, notices = binning.instances(table), tuple(binning.notices(table))
+        instances, notices = binning.instances(table), binning.notices
+        if instances.offsets is None:  # or else copies are held out together
+            notices += copy_notices(table)
         if not noise:
             return cls(binning, instances, notices)
         values, value = len(binning.labels), binning.values(table)
@@ -80,6 +88,7 @@ def study_labelled(task: Task, learner: Learner, floor: float | None = None) -> 
     sizes = bin_totals(counts.levels[-1].start, counts.levels[-1].count)
     error, warnings = study.projections.get("error"), [*task.notices, *study.warnings]
     bracket = _bracket(task, counts, error)
+    warnings += _baseline_warnings(task, counts, error)
     if floor is not None and floor < bracket.low:
         warnings.append(
             f"The floor given, {floor:.1%}, is lower than these bins allow: theirs is at least "
@@ -105,8 +114,25 @@ def study_labelled(task: Task, learner: Learner, floor: float | None = None) -> 
     )
     if error is None or study.too_little:
         return study
-    study = replace(study, projections=study.projections | {"error": project_error(study.evidence, bracket)})
+    study = replace(
+        study, projections=study.projections | {"error": project_error(study.evidence, bracket)}
+    )
     return _split(_with_noise(study, task, learner) if task.noise else study)
+
+
+def _baseline_warnings(task: Task, counts: Counts, error: Projection | None) -> list[str]:
+    """A low error misleads where nearly all rows have one label."""
+    level = counts.levels[0]
+    label = task.binning.labels[int(level.value[level.count.argmax()])].as_py()
+    others = 1 - float(level.count.max() / level.count.sum())
+    if not others:
+        return [f"Every row has the label {label[:60]!r}, so there is nothing to tell apart yet."]
+    if error is None or error.now < _NEAR_BASELINE * others:
+        return []
+    return [
+        f"Always answering {label[:60]!r} has an error of {others:.1%}, and so far these bins do "
+        "little or no better."
+    ]
 
 
 def _facts(task: Task, learner: Learner, sizes: Array) -> dict[str, Any]:
@@ -173,13 +199,12 @@ def _split(study: Study) -> Study:
         remark = (
             f"With a floor of {floor.low:.1%}, more data can remove {most:.1f} points of error."
         )
-    sources = (
-        Source("too little data: more can remove it", 1 - stays / (now or 1)),
-        Source("the bins: only better indicators can remove it", stays / (now or 1)),
-    )
+    parts = {_DATA: now - stays, _BINS: stays}
+    if most - least > _SETTLED * 100 * now:
+        parts = {_DATA: least / 100, _BINS: now - most / 100, _EITHER: (most - least) / 100}
     return replace(
         study,
-        sources=sources if now else (),
+        sources=tuple(Source(cause, part / now) for cause, part in parts.items() if now),
         remarks=(remark, *study.remarks),
         facts=study.facts | {"removable_error": now - stays, "irreducible_error": stays},
     )

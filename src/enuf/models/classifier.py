@@ -12,6 +12,7 @@ from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName
 from enuf.base.work import Progress, working
 from enuf.counting.binning import Binning
+from enuf.counting.cautions import label_notices
 from enuf.data.arrow import to_cells, to_numpy
 from enuf.data.table import Table
 from enuf.data.tables import read_table
@@ -59,8 +60,8 @@ class Evaluation:
 class Classifier:
     """Predicts a label from the counts in a chain of bins.
 
-    `bins` has the levels, finest first, such as ["verb,prep+noun,prep", "prep"]; by default all
-    columns make one level. `confidence`, such as 0.9, passes a decision to a coarser level unless
+    `bins` has the levels, finest first, such as ["verb,prep+noun,prep", "prep"]; by default `fit`
+    chooses them. `confidence`, such as 0.9, passes a decision to a coarser level unless
     the commonest label leads by that much. `classes` names word-to-class maps for the bins to use.
 
     Data is a path or paths, a data frame, a mapping of columns, a list of records or a 2-D array.
@@ -106,7 +107,7 @@ class Classifier:
             counts, learner = instances.count(), learner.tuned(instances)
             shares = learner.shares(counts)
             decider = learner.decider(binning.chain, counts, shares)
-        notices = binning.notices(table) + [each.notice for each in shares if each.notice]
+        notices = [*binning.notices, *(each.notice for each in shares if each.notice)]
         self.fitted_ = Fitted(
             binning,
             decider,
@@ -161,7 +162,7 @@ class Classifier:
             skipped=table.rows - len(wrong),
             unknown_labels=int((truth < 0).sum()),
             levels=tuple(reversed(levels)),
-            notices=tuple(binning.notices(table)),
+            notices=tuple(label_notices(table, binning.chain.label)),
         )
 
     def score(self, X: Any, y: Any = None, **reading: Any) -> float:

@@ -18,6 +18,7 @@ from enuf.models.decisions import Decider, Evidence
 from enuf.models.learner import Learner
 
 KIND = "classifier"
+_LARGEST_SHARE = 1e30
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,11 @@ def _evidence(arrays: dict[str, Array], binning: Binning) -> Evidence:
     start = _offsets(arrays["start"], bins, len(value))
     require(len(count) == len(value) and value.max() < len(binning.labels), "a value is unknown")
     require((len(own), len(rest)) in ((0, 0), (len(value), bins)), "its shares do not fit")
-    require(all(np.isfinite(each).all() for each in (count, own, rest)), "a number is not finite")
-    require(count.min() >= 0 and count[: start[1]].sum() > 0, "its counts are not positive")
+    require(count.min() >= 0 and count.max() <= 2**53, "a count is out of range")
+    require(count[: start[1]].any(), "it has no counts")
+    require(
+        all((abs(each) <= _LARGEST_SHARE).all() for each in (own, rest)), "a share is too large"
+    )
     return Evidence(start, value, count, own, rest)
 
 

@@ -1,0 +1,127 @@
+"""The chain of bins for a table whose user named none.
+
+To cross all the columns would leave most new rows in empty bins. So indicators are added one at a
+time, each for what it tells of held-out labels, and the chain backs off in the reverse order.
+"""
+
+import math
+import re
+
+import numpy as np
+
+from enuf.base.arrays import MISSING, Floats, Integers
+from enuf.base.errors import DataError
+from enuf.base.work import report
+from enuf.counting.arrangement import Arrangement
+from enuf.counting.chain import Chain, Indicator
+from enuf.counting.transforms import to_numbers, transform
+from enuf.data.arrow import matches, ranks
+from enuf.data.table import Column, Table
+
+_MOST_ROWS = 200_000
+_MOST_LEVELS = 8
+_PATIENCE = 2  # a column may tell something only together with the next
+_FEW_NUMBERS = 12  # so few distinct numbers are categories as they stand
+_STEPS = (2, 8, 32)  # about how many steps span a numeric column
+_LEAST_RECURRING = 0.05
+_PRIOR = 2.0  # how many rows a coarser level's opinion is worth
+_MARGIN = 2.0  # in standard errors
+_ID = re.compile(r"(.*[ _.-])?(id|index)|unnamed: 0", re.IGNORECASE)
+
+
+def choose_chain(table: Table, label: str, group: str | None) -> Chain:
+    names = [name for name in table.names if name not in (label, group) and table.is_flat(name)]
+    if not names:
+        raise DataError(f"{table.name}: there is no column beside {label!r} to make bins from")
+    report("choosing the bins")
+    arrangement, value = Arrangement.of(table, group, False), table.column(label).ids
+    documents = np.arange(table.rows)
+    if arrangement.document is not None and np.ptp(arrangement.document):
+        documents[arrangement.order] = arrangement.document
+    rows = np.flatnonzero(value >= 0)
+    rows = np.random.default_rng(0).choice(rows, min(len(rows), _MOST_ROWS), replace=False)
+
+    symbols, prose = {}, [name for name in names if _is_prose(table.column(name))]
+    for name in (name for name in names if name not in prose):
+        column = table.column(name)
+        for indicator in _candidates(name, column):
+            texts, _ = transform(column.values, indicator.transforms, {})
+            symbols[indicator] = Column(column.ids[rows], texts).rewritten(texts).ids
+    chosen, helps = _select(symbols, value[rows], documents[rows])
+    if prose and not helps:
+        pooled = tuple((Indicator(name, transforms=("lower", "words")),) for name in prose)
+        return Chain(label, (((),), pooled))
+    return Chain(label, tuple((tuple(chosen[:size]),) for size in range(len(chosen) + 1)))
+
+
+def _candidates(name: str, column: Column) -> list[Indicator]:
+    """The column as it is and, if it is a measurement, in steps of a few widths."""
+    numbers, whole = to_numbers(column.values), Indicator(name)
+    known = numbers[~np.isnan(numbers)]
+    if len(known) <= _FEW_NUMBERS or len(known) < 0.9 * len(numbers) or _ID.fullmatch(name):
+        return [whole]
+    if len(known) == len(column.ids) and (np.diff(np.sort(known)) == 1).mean() > 0.5:
+        return [whole]  # row numbers, which would give the label away in a sorted file
+    low, high = np.quantile(known, [0.05, 0.95])
+    if not 1e-9 < high - low < 1e18:
+        return [whole]
+    widths = (2.0 ** round(math.log2((high - low) / steps)) for steps in _STEPS)
+    steps = (f"step{np.format_float_positional(width, trim='-')}" for width in widths)
+    return [whole, *(Indicator(name, transforms=(step,)) for step in steps)]
+
+
+def _is_prose(column: Column) -> bool:
+    return len(column.values) > len(column.ids) / 2 and matches(column.values, r"\s").mean() > 0.5
+
+
+def _select(
+    symbols: dict[Indicator, Integers], value: Integers, documents: Integers
+) -> tuple[list[Indicator], bool]:
+    """At least one indicator, the most telling first, and whether they beat having none."""
+    values = int(value.max()) + 1
+    # An id never recurs, so it would look safer than a column that helps only in company.
+    symbols = {
+        indicator: ids
+        for indicator, ids in symbols.items()
+        if (_elsewhere(ids, documents) > 0).mean() > _LEAST_RECURRING
+    } or symbols
+
+    def refined(bins: Integers, coarser: Floats) -> Floats:
+        """The probability of each row's label, from the other documents' rows in its bin."""
+        size, same = (_elsewhere(it, documents) for it in (bins, _crossed(bins, value)))
+        return np.asarray((same + _PRIOR * coarser) / (size + _PRIOR))
+
+    bins: Integers = np.zeros(len(value), np.int32)
+    best = present = refined(bins, np.full(len(value), 1 / values))
+    chosen: list[Indicator] = []
+    kept = 0
+    while len(chosen) < min(len(symbols), _MOST_LEVELS, kept + _PATIENCE):
+        trials = {}
+        for indicator in (each for each in symbols if each not in chosen):
+            finer = _crossed(bins, symbols[indicator])
+            if _splits(finer, bins) or not chosen:
+                trials[indicator] = np.log(refined(finer, present)).sum()
+        if not trials:
+            break
+        chosen.append(max(trials, key=trials.__getitem__))
+        bins = _crossed(bins, symbols[chosen[-1]])
+        present = refined(bins, present)
+        gains = np.log(present / best)
+        if gains.sum() > _MARGIN * gains.std() * math.sqrt(len(gains)):
+            best, kept = present, len(chosen)
+    return chosen[: max(kept, 1)], kept > 0
+
+
+def _splits(finer: Integers, bins: Integers) -> bool:
+    return bool(finer.max() + 1 > np.count_nonzero(np.bincount(bins[finer >= 0])))
+
+
+def _crossed(first: Integers, second: Integers) -> Integers:
+    keys = first * np.int64(int(second.max()) + 1) + second
+    return ranks(np.where((first < 0) | (second < 0), MISSING, keys))[1]
+
+
+def _elsewhere(bins: Integers, documents: Integers) -> Integers:
+    """For each row, how many rows of other documents are in its bin."""
+    everywhere, here = (np.bincount(it + 1)[it + 1] for it in (bins, _crossed(bins, documents)))
+    return everywhere - here
