@@ -35,10 +35,14 @@ def main():
     def tag_theirs():
         made["NLTK TnT"] = [[tag for _, tag in it] for it in made["theirs"].tagdata(words)]
 
+    # TnT keeps each word's candidates, so only a fresh model meets the text as new. Ours does not.
+    fresh = [(call(train_theirs, 1), call(tag_theirs, 1)) for _ in range(3)]
+    training, tagging = (min(each, key=lambda it: it.wall) for each in zip(*fresh, strict=True))
     header("Tagger")
-    row(f"Read {len(paths)} files and train", call(train_ours), "NLTK TnT", call(train_theirs, 1))
-    job = f"Tag {sum(map(len, words)):,} words, from lists to lists"
-    row(job, call(tag_ours, 5), "NLTK TnT", call(tag_theirs))
+    row(f"Read {len(paths)} files and train", call(train_ours), "NLTK TnT", training)
+    ours = call(tag_ours, 10)
+    row(f"Tag {sum(map(len, words)):,} new words, from lists to lists", ours, "NLTK TnT", tagging)
+    row("Tag the same words again", ours, "NLTK TnT", call(tag_theirs))
     truth = np.array([tag for sentence in test for _, tag in sentence])
     print()
     for name in ("enuf", "NLTK TnT"):

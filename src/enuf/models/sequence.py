@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from enuf.base.arrays import MISSING, Floats, Integers, offsets_of
+from enuf.base.intrinsics import LANES, count_below
 from enuf.base.kernel import inline, kernel
 from enuf.base.work import parallel_map, ranges, thread_count
 from enuf.counting.counts import Counts
@@ -51,7 +52,10 @@ class Candidates(NamedTuple):
 
 
 class Transitions(NamedTuple):
-    """p(c | a, b) = own[entry of c in bin pair[a, b]] + rest[pair[a, b]] * bigram[b, c]"""
+    """p(c | a, b) = own[entry of c in bin pair[a, b]] + rest[pair[a, b]] * bigram[b, c]
+
+    A bin is searched from its start, so give the commonest states the lowest numbers.
+    """
 
     bigram: Floats
     pair: Integers
@@ -74,16 +78,15 @@ class Transitions(NamedTuple):
         bigram[seen] += two.own
         pair = np.full((ids, ids), MISSING, np.int32)
         pair[seen] = np.arange(pairs.entries)
-        return cls(
-            bigram, pair, triples.start.astype(np.int64), triples.value, three.own, three.rest
-        )
+        value, own = (np.pad(each, (0, LANES)) for each in (triples.value, three.own))
+        return cls(bigram, pair, triples.start, value, own, three.rest)
 
     def decode(
         self, candidates: Candidates, observed: Integers, starts: Integers, beam: float
     ) -> Integers:
         """The state of each observation. A path is dropped below `beam` times the best one."""
         states = np.empty(len(observed), np.int32)
-        observed, starts = observed.astype(np.int64), starts.astype(np.int64)
+        observed, starts = observed.astype(np.int32, copy=False), starts.astype(np.int64)
 
         def decode_piece(piece: tuple[int, int]) -> None:
             low, high = np.searchsorted(starts, piece)
@@ -147,18 +150,15 @@ def _list_likely(
 
 @inline
 def _probability(model: Transitions, pair: int, previous: int, state: int) -> Any:
-    probability: float = model.bigram[previous, state]
+    coarser = model.bigram[previous, state]
     if pair == MISSING:
-        return probability
-    probability *= model.rest[pair]
-    low, size = model.start[pair], model.start[pair + 1] - model.start[pair]
-    while size > 1:
-        half = size >> 1
-        low += half * (model.value[np.uint64(low + half)] <= state)
-        size -= half
-    if size and model.value[low] == state:
-        probability += model.own[low]
-    return probability
+        return coarser
+    entry, end, below = np.int64(model.start[pair]), np.int64(model.start[pair + 1]), LANES
+    while below == LANES:
+        below = count_below(model.value, entry, min(end - entry, LANES), state)
+        entry += below
+    found = (entry < end) & (model.value[entry] == state)
+    return found * model.own[entry] + model.rest[pair] * coarser
 
 
 @kernel
@@ -208,11 +208,8 @@ def _decode(
                 if extended > top:
                     top, source = extended, path
                 if path + 1 == last or ends[path + 1] != ends[path]:
-                    ends[made], pair[made], back[made] = (
-                        state,
-                        model.pair[ends[path], state],
-                        source,
-                    )
+                    ends[made], back[made] = state, source
+                    pair[made] = model.pair[ends[path], state]
                     score[made] = top * candidates.weight[candidate]
                     best, top, made = max(best, score[made]), -1.0, made + 1
         first = last

@@ -47,7 +47,7 @@ class Examples:
         except (TypeError, UnicodeError):
             text = b""
         vocabulary = Vocabulary()
-        ids = vocabulary.add(Spans.ended_by(b"\0", text)).astype(np.int64)
+        ids = vocabulary.add(Spans.ended_by(b"\0", text)).view(np.int32)
         if len(ids) != sizes.sum() or str in set(map(type, sentences)):
             raise DataError("each sentence must be a list of words, and each word text with no NUL")
         opens = np.zeros(len(ids), bool)

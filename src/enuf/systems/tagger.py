@@ -9,7 +9,7 @@ import numpy as np
 from enuf.base.arrays import MISSING, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
 from enuf.counting.keyed import Keyed, tally
-from enuf.data.arrow import Texts, matches, pa, pc, ranks, to_texts
+from enuf.data.arrow import Texts, pa, pc, ranks, to_numpy, to_texts
 from enuf.data.sources import Reading
 from enuf.data.spans import Spans, padded
 from enuf.data.table import Column
@@ -90,12 +90,17 @@ class Tagger(System):
         commonest = np.argsort(-seen, kind="stable")[:_MOST_COMMON]
         own = np.zeros(len(seen), np.int64)
         own[commonest] = np.arange(2, len(commonest) + 2) * (seen[commonest] >= _COMMON)
-        capital = matches(self._words, r"^\p{Lu}")
+        capital = to_numpy(_is_capitalised(self._words))
         kind = np.where(own[lower.ids] > 0, own[lower.ids], capital)
         states, state = ranks(kind[word] * tags + tag)
         if len(states) > MOST_TAGS:  # the table of transitions grows as their square
             states, state = ranks(tag)
-        self._tag_of, self._prior = states % tags, np.bincount(state, count) / len(training)
+        order = np.argsort(-np.bincount(state, count), kind="stable")
+        states, state = states[order], np.argsort(order)[state]
+        self._tag_of, self._prior = (
+            (states % tags).astype(np.int32),
+            np.bincount(state, count) / len(training),
+        )
         self._transitions = Transitions.of(
             state[pair], len(states), training.sentences, KneserNey()
         )
@@ -163,7 +168,7 @@ class _Index:
         self._vocabulary.add(_spans(known))
 
     def places(self, texts: Texts) -> Integers:
-        return self._vocabulary.ids(_spans(texts)).astype(np.int64) - 1
+        return self._vocabulary.ids(_spans(texts)).view(np.int32) - 1
 
 
 def _spans(texts: Texts) -> Spans:
@@ -172,10 +177,19 @@ def _spans(texts: Texts) -> Spans:
     return Spans(padded(text.to_pybytes()), ends[:-1].copy(), ends[1:].copy())
 
 
+def _is_capitalised(words: Texts) -> Any:
+    return pc.utf8_is_upper(pc.utf8_slice_codeunits(words, 0, 1))
+
+
 def _spellings(words: Texts) -> list[Texts]:
     """Coarsest first: each word's shape, its shape and suffixes, and the word in lower case."""
     lower = pc.utf8_lower(words)
-    marks = [matches(words, it) for it in (r"^\p{Lu}", r"\pN", r".-.", r"\p{Ll}")]
-    shape = to_texts(pa.array(np.packbits(marks, axis=0)[0]))
+    marks = (
+        _is_capitalised(words),
+        pc.match_substring_regex(words, "[0-9]"),
+        pc.match_substring_regex(words, ".-."),
+        pc.not_equal(words, pc.utf8_upper(words)),
+    )
+    shape = to_texts(pa.array(np.packbits(list(map(to_numpy, marks)), axis=0)[0]))
     suffixes = (pc.utf8_slice_codeunits(lower, -length) for length in _SUFFIXES)
     return [shape, *(joined(shape, it, "/") for it in suffixes), lower]
