@@ -78,7 +78,7 @@ class Transitions(NamedTuple):
         bigram[seen] += two.own
         pair = np.full((ids, ids), MISSING, np.int32)
         pair[seen] = np.arange(pairs.entries)
-        value, own = (np.pad(each, (0, LANES)) for each in (triples.value, three.own))
+        value, own = np.pad(triples.value, (0, LANES)), np.pad(three.own, (0, LANES))
         return cls(bigram, pair, triples.start, value, own, three.rest)
 
     def decode(
