@@ -110,3 +110,13 @@ def test_a_terminal_is_sent_no_control_characters():
 
     write_text(screen := Terminal(), ["\x1b[2J\x9bé\t\n".encode()])
     assert screen.getvalue().decode() == "\\u001b[2J\\u009bé\t\n"
+
+
+def test_a_class_model_is_used_where_it_can_be(cli):
+    model = enuf.train("a.txt", classes={"a": "X", "b": "X"}, output="k.enuf")
+    assert json.loads(cli("info", "k.enuf", "--json").out)["order"] == 3
+    whole = json.loads(cli("predict", "k.enuf", "a b", "--top", 0, "--json").out)
+    assert sum(row["probability"] for row in whole) == pytest.approx(1, abs=1e-5)
+    assert enuf.mix("k.enuf", model).log10("a b") == pytest.approx(model.log10("a b"))
+    for command in ("convert", "k.enuf"), ("prune", "k.enuf"), ("mix", "k.enuf", "a.enuf"):
+        assert "whose histories are words" in cli(*command, "-o", "out.arpa").err

@@ -49,7 +49,7 @@ def test_tuning_finds_the_best_weights():
     parts = enuf.train(["a b c", "a b"] * 3), enuf.train(["c b a", "x a"] * 3, order=2)
     text = ["a b c", "a b", "a b z", "x a"]
     tuned = enuf.mix(*parts, tune=text)
-    others = [mix(*parts, weights=[w, 100 - w]).score(text).log10 for w in range(1, 100, 2)]
+    others = [enuf.mix(*parts, weights=[w, 100 - w]).score(text).log10 for w in range(1, 100, 2)]
     assert max(others) - 1e-5 <= tuned.score(text).log10 < max(others) + 0.01
 
 
