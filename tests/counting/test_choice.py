@@ -45,16 +45,30 @@ def test_a_column_that_only_names_the_group_is_not_chosen():
     assert chosen(table, group="who") == {"a"}
 
 
-def test_free_text_is_cut_into_words():
+def test_free_text_is_used_only_on_request():
     text = [f"Note{row} {'good' if a % 2 else 'bad'}" for row, a in enumerate(A)]
-    found = enuf.forecast({"id": IDS, "text": text, "y": Y}, label="y")
-    assert found.facts["chain"] == "text:lower:words"
-    assert found.metrics["error"].now == pytest.approx(0.1, abs=0.02)
+    for table in {"text": text, "y": Y}, {"id": IDS, "b": B, "text": text, "y": Y}:
+        with pytest.raises(enuf.UsageError, match=r"'text' is free text.*text:lower:words"):
+            chosen(table)
+    model = enuf.Classifier(label="y").fit({"a": A, "text": text, "y": Y})
+    assert model.notices[0].endswith("data: a. Free text is not used: text")
 
 
 def test_steps_hold_numbers_and_leave_other_cells():
     model = enuf.Classifier("x:step0.1").fit({"x": ["0.3", "0.29", "-0.01", "NA"]}, list("abcd"))
     assert list(model.predict({"x": ["0,39", "2e-1", "-0.1", "NA"]})) == list("abcd")
+
+
+def test_the_luckiest_of_many_useless_columns_is_not_chosen():
+    table = pd.DataFrame(np.random.default_rng(0).integers(4, size=(300, 200)))
+    assert chosen(table.assign(y=Y[:300])) == {"0"}
+
+
+def test_a_data_frame_and_its_csv_agree(tmp_path):
+    frame = pd.DataFrame({"a": [1, 2, 2, None], "y": [True, False, False, False]})
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    for training, test in (frame, path), (path, frame):
+        assert enuf.Classifier("a", label="y").fit(training).score(test) == 1
 
 
 def test_a_label_alone_is_refused():
@@ -68,6 +82,7 @@ def test_a_label_alone_is_refused():
         ({"a": A, "b": B, "y": Y}, None),
         ({"a": A, "y": (A == 0) & FLIPPED}, "Always answering 'false'"),
         ({"a": A, "y": ["ok"] * SIZE}, "Every row has the label 'ok'"),
+        ({"a": A, "y": np.where(Y, "caf\u00e9", "cafe\u0301")}, "Unicode form"),
         ({"a": A, "y": X}, "class of its own"),
         (pd.concat([pd.DataFrame({"a": A, "x": X, "id": IDS, "y": Y})] * 2), "50% of the rows"),
     ],

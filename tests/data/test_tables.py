@@ -175,6 +175,19 @@ def test_a_number_too_large_to_hold_is_refused(read):
         read("a,b\n1e999,1\n").numbers("a")
 
 
+def test_a_failed_run_is_a_gap_among_numbers(read):
+    table = read("a;b;c\nNaN;N/A;NA\n0,5;1.000;1,125\n")
+    found = [table.numbers("a"), table.numbers("b", whole=True), table.numbers("c")]
+    np.testing.assert_array_equal(found, [[np.nan, 0.5], [np.nan, 1000], [np.nan, 1.125]])
+
+
+def test_a_data_frame_keeps_its_intervals_and_doubled_names():
+    frame = pd.DataFrame({"age": pd.cut([5, 15, np.nan], [0, 10, 20])})
+    assert cells(read_table(frame)) == {"age": ["(0.0, 10.0]", "(10.0, 20.0]", None]}
+    with pytest.raises(UsageError, match="several columns are named 'a'"):
+        read_table(pd.DataFrame([[1, 2]], columns=["a", "a"])).column("a")
+
+
 def test_a_wrong_or_doubled_name_lists_the_real_ones(read):
     with pytest.raises(UsageError, match="no column is named 'lable'; the columns are word, label"):
         read("word,label\na,x\n", wanted=["lable"])
@@ -250,7 +263,7 @@ def test_numbers_as_people_type_them(written, whole, expected):
     [
         (["1", "1,234"], "row 2, column 'n': '1,234' could be 1234 or 1.234"),
         (["0.5", "0,5"], "row 2, column 'n': '0,5' has another decimal mark"),
-        (["1", "n/a"], "row 2, column 'n': 'n/a' is not a number"),
+        (["1", "none yet"], "row 2, column 'n': 'none yet' is not a number"),
         (["5%", "7"], "row 2, column 'n': '7' has no % sign"),
     ],
 )

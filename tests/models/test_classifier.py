@@ -143,7 +143,7 @@ def test_missing_and_new_labels_are_counted():
     assert model.classes_.tolist() == ["X", "x"]
     assert model.notices == (
         "rows with no label were skipped: 1, the first at the table, row 4",
-        "labels that differ only by case are kept apart: x, X",
+        "labels that differ only by case or Unicode form are kept apart: x, X",
     )
     found = model.evaluate({"a": ["p", None, "p", "p"], "y": ["x", "x", "new", None]})
     assert (found.instances, found.wrong, found.skipped, found.unknown_labels) == (3, 1, 1, 1)

@@ -10,7 +10,7 @@ from enuf.base.arrays import MISSING, Floats, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
 from enuf.base.work import report
 from enuf.counting.arrangement import Arrangement
-from enuf.counting.cautions import choice_notice, label_notices
+from enuf.counting.cautions import label_notices
 from enuf.counting.chain import BinSet, Chain, Indicator
 from enuf.counting.choice import choose_chain
 from enuf.counting.labelled import History, LabelledInstances, Placed
@@ -62,8 +62,8 @@ class Binning:
             raise DataError(f"{table.name}: no row has a label in column {label!r}")
         notices = label_notices(table, label)
         if bins is None:
-            chain = choose_chain(table, label, group)
-            notices.append(choice_notice(table, chain, group))
+            chain, choice = choose_chain(table, label, group)
+            notices.append(choice)
         else:
             chain = Chain.parse(label, bins, table.names, table.find)
         classes = classes or {}

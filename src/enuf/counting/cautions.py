@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from enuf.counting.chain import Chain
 from enuf.data.arrow import pc, ranks, to_numpy
 from enuf.data.table import Table, listed
 
@@ -16,26 +15,19 @@ def label_notices(table: Table, label: str) -> list[str]:
     if skipped := np.count_nonzero(column.ids < 0):
         first = table.place(int(np.argmin(column.ids)))
         notices.append(f"rows with no label were skipped: {skipped:,}, the first at {first}")
-    folded = to_numpy(pc.dictionary_encode(pc.utf8_lower(column.values)).indices)
+    plain = pc.utf8_lower(pc.utf8_normalize(column.values, "NFKD"))
+    folded = to_numpy(pc.dictionary_encode(plain).indices)
     twins = np.flatnonzero(np.bincount(folded)[folded] > 1)
     if len(twins):
         twins = twins[np.argsort(folded[twins], kind="stable")]
         names = listed(column.values.take(twins).to_pylist())
-        notices.append(f"labels that differ only by case are kept apart: {names}")
+        notices.append(f"labels that differ only by case or Unicode form are kept apart: {names}")
     if len(column.values) > max(_MANY_LABELS, (table.rows - skipped) / 2):
         notices.append(
             f"{label!r} has {len(column.values):,} different values, and each is taken for a "
             "class of its own: a near miss on a number counts as an error"
         )
     return notices
-
-
-def choice_notice(table: Table, chain: Chain, group: str | None) -> str:
-    used = {chain.label, group, *(each.column for each in chain.indicators)}
-    unused = listed(name for name in table.names if name not in used)
-    chosen = listed(str(each) for bin_set in chain.levels[-1] for each in bin_set)
-    notice = f"with no --bins, these were chosen from the data: {chosen}"
-    return notice + (f". More data may make others worth adding: {unused}" if unused else "")
 
 
 def copy_notices(table: Table) -> tuple[str, ...]:

@@ -10,13 +10,13 @@ import re
 import numpy as np
 
 from enuf.base.arrays import MISSING, Floats, Integers
-from enuf.base.errors import DataError
+from enuf.base.errors import DataError, UsageError
 from enuf.base.work import report
 from enuf.counting.arrangement import Arrangement
 from enuf.counting.chain import Chain, Indicator
 from enuf.counting.transforms import to_numbers, transform
 from enuf.data.arrow import matches, ranks
-from enuf.data.table import Column, Table
+from enuf.data.table import Column, Table, listed
 
 _MOST_ROWS = 200_000
 _MOST_LEVELS = 8
@@ -29,7 +29,8 @@ _MARGIN = 2.0  # in standard errors
 _ID = re.compile(r"(.*[ _.-])?(id|index)|unnamed: 0", re.IGNORECASE)
 
 
-def choose_chain(table: Table, label: str, group: str | None) -> Chain:
+def choose_chain(table: Table, label: str, group: str | None) -> tuple[Chain, str]:
+    """The chain, and a notice that names the choice."""
     names = [name for name in table.names if name not in (label, group) and table.is_flat(name)]
     if not names:
         raise DataError(f"{table.name}: there is no column beside {label!r} to make bins from")
@@ -49,9 +50,17 @@ def choose_chain(table: Table, label: str, group: str | None) -> Chain:
             symbols[indicator] = Column(column.ids[rows], texts).rewritten(texts).ids
     chosen, helps = _select(symbols, value[rows], documents[rows])
     if prose and not helps:
-        pooled = tuple((Indicator(name, transforms=("lower", "words")),) for name in prose)
-        return Chain(label, (((),), pooled))
-    return Chain(label, tuple((tuple(chosen[:size]),) for size in range(len(chosen) + 1)))
+        raise UsageError(
+            f"{table.name}: {prose[0]!r} is free text, and no other column predicts {label!r}. "
+            "Forecast your own text classifier, with --curve or from Python, or pool the words "
+            f"with --bins {listed(prose[:1])}:lower:words"
+        )
+    notice = f"with no --bins, these were chosen from the data: {listed(map(str, chosen))}"
+    if unused := [name for name in names if name not in {*prose, *(it.column for it in chosen)}]:
+        notice += f". More data may make others worth adding: {listed(unused)}"
+    if prose:
+        notice += f". Free text is not used: {listed(prose)}"
+    return Chain(label, tuple((tuple(chosen[:size]),) for size in range(len(chosen) + 1))), notice
 
 
 def _candidates(name: str, column: Column) -> list[Indicator]:
@@ -94,7 +103,7 @@ def _select(
     bins: Integers = np.zeros(len(value), np.int32)
     best = present = refined(bins, np.full(len(value), 1 / values))
     chosen: list[Indicator] = []
-    kept = 0
+    kept, fallback = 0, list(symbols)[:1]
     while len(chosen) < min(len(symbols), _MOST_LEVELS, kept + _PATIENCE):
         trials = {}
         for indicator in (each for each in symbols if each not in chosen):
@@ -107,9 +116,11 @@ def _select(
         bins = _crossed(bins, symbols[chosen[-1]])
         present = refined(bins, present)
         gains = np.log(present / best)
+        if len(chosen) == 1 and gains.sum() > math.log(len(symbols)):
+            fallback = chosen[:1]  # with less, the best of many columns is only the luckiest
         if gains.sum() > _MARGIN * gains.std() * math.sqrt(len(gains)):
             best, kept = present, len(chosen)
-    return chosen[: max(kept, 1)], kept > 0
+    return chosen[:kept] or fallback, kept > 0
 
 
 def _splits(finer: Integers, bins: Integers) -> bool:

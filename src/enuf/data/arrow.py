@@ -12,6 +12,8 @@ from enuf.base.errors import import_extra
 pa = import_extra("pyarrow", "tables")
 pc = import_extra("pyarrow.compute", "tables")
 
+_RESPELT = r"(?i)^(true|false|-?\d+(\.0)?)$"
+
 Texts = Any
 """A PyArrow array of strings."""
 
@@ -53,13 +55,28 @@ def to_cells(values: Any) -> Any:
     try:
         cells = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):
+        cells = None
+    # PyArrow cannot spell the kinds that pandas adds to it, such as the intervals of `cut`.
+    if cells is None or "extension<" in str(cells.type):
         cells = pa.array([_spelt(value) for value in values], pa.large_string())
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
 
 def places_in(known: Texts, texts: Texts) -> Array:
-    """The place of each text among the known ones, or MISSING."""
-    return to_numpy(pc.index_in(texts, value_set=known).fill_null(MISSING))
+    """The place of each text among the known ones, or MISSING.
+
+    A data frame and its CSV spell some values differently: 1 and 1.0, true and True. Where one
+    spelling is unknown, the other serves.
+    """
+    places = pc.index_in(texts, value_set=known)
+    if (to_numpy(places.is_null()) & matches(texts, _RESPELT)).any():
+        places = pc.coalesce(places, pc.index_in(_respelt(texts), value_set=_respelt(known)))
+    return to_numpy(places.fill_null(MISSING))
+
+
+def _respelt(texts: Texts) -> Texts:
+    plain = pc.replace_substring_regex(pc.ascii_lower(texts), r"\.0$", "")
+    return pc.if_else(matches(texts, _RESPELT), plain, texts)
 
 
 def ranks(keys: Array) -> tuple[Array, Array]:

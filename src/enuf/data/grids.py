@@ -14,7 +14,7 @@ import numpy as np
 
 from enuf.base.errors import DataError, import_extra
 from enuf.data.arrow import Text, matches, pa, pc, to_cells, to_numpy, to_texts
-from enuf.data.table import Table, check_shape, has_names, unreadable
+from enuf.data.table import Table, check_shape, has_names, named, unreadable
 
 Row = Sequence[Any]
 
@@ -149,8 +149,8 @@ def _find_header(head: Sequence[Row], wanted: Sequence[str], names: Row | None) 
     possible = [
         at for at in full if at <= whole or (not filled[at - 1] and all(filled[at : at + 3]))
     ]
-    named = [place for place in possible if has_names(_filled(head[place]), wanted)]
-    return next(((place + 1, head[place]) for place in named + full), (0, []))
+    fitting = [place for place in possible if has_names(_filled(head[place]), wanted)]
+    return next(((place + 1, head[place]) for place in fitting + full), (0, []))
 
 
 def _filled(row: Row) -> list[str]:
@@ -162,9 +162,8 @@ def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) ->
     rows = len(body[0]) if body else 0
     check_shape(name, rows, len(header), rows * len(body))
     body = body + [pa.chunked_array([pa.nulls(rows, pa.string())])] * (len(header) - len(body))
-    cells: dict[str, Any] = {}
-    titles = Counter(_filled(header))
-    used, repeated = np.zeros(rows, bool), np.full(rows, titles.total() > 1)
+    columns: list[tuple[str, Any]] = []
+    used, repeated = np.zeros(rows, bool), np.full(rows, len(_filled(header)) > 1)
     for place, column in enumerate(body):
         texts = pc.utf8_trim_whitespace(column if column.type == pa.string() else to_texts(column))
         filled = to_numpy(pc.not_equal(texts, "").fill_null(False))
@@ -180,10 +179,8 @@ def _table(name: str, header: Row, body: list[Any], above: int, decimal: str) ->
             repeated &= to_numpy(pc.equal(texts, title).fill_null(False))
         if title or filled.any():
             used |= filled
-            # Spaces keep columns of one name apart, and no name then picks one by chance.
-            cells[title + " " * (place + 1) * (titles[title] > 1) if title else str(place + 1)] = (
-                column
-            )
+            columns.append((title or str(place + 1), column))
+    cells = named(columns)
     kept = used & ~repeated
     if not kept.all():
         cells = {title: column.filter(kept) for title, column in cells.items()}

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+_NO_NUMBER = ("nan", "na", "n/a", "#n/a", "null")  # as NumPy, R, Excel and SQL write a gap
 _SPACES = "[ '\u2019_]"
 _FORMS = {
     mark: re.compile(
@@ -46,10 +47,10 @@ def parse_numbers(
     if len(complete) == 1 or complete["."] == complete[","]:
         return numbers
     if whole:  # the larger reading takes the mark for a thousands separator
-        return max(complete.values(), key=lambda numbers: sum(map(abs, numbers)))
+        return max(complete.values(), key=_size)
     if any(percent):
-        return min(complete.values(), key=lambda numbers: sum(map(abs, numbers)))
-    place = next(place for place, number in enumerate(complete[","]) if number != numbers[place])
+        return min(complete.values(), key=_size)
+    place = next(at for at, number in enumerate(complete[","]) if abs(number - numbers[at]) > 0)
     if usual and usual in texts[place]:
         return complete[usual]
     raise UnreadableError(
@@ -59,7 +60,13 @@ def parse_numbers(
     )
 
 
+def _size(numbers: list[float]) -> float:
+    return sum(abs(number) for number in numbers if not math.isnan(number))
+
+
 def _parse(text: str, mark: str) -> float | None:
+    if text.lower() in _NO_NUMBER:
+        return math.nan
     found = _FORMS[mark].fullmatch(unicodedata.normalize("NFKC", text).replace("\u2212", "-"))
     if not found:
         return None

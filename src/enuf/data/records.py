@@ -9,7 +9,7 @@ import numpy as np
 
 from enuf.base.errors import DataError, UsageError, import_extra
 from enuf.data.arrow import Text, pa, to_cells
-from enuf.data.table import Table, check_shape, listed, unreadable
+from enuf.data.table import Table, check_shape, listed, named, unreadable
 
 
 def read_parquet(data: bytes, name: str) -> Table:
@@ -46,7 +46,7 @@ def read_records(text: Text, name: str) -> Table:
 def from_memory(source: Any, columns: Sequence[str] | None) -> Table:
     name = "the table"
     if hasattr(source, "columns") and hasattr(source, "iloc"):  # pandas, whose kinds may be mixed
-        source = {title: source.iloc[:, place] for place, title in enumerate(source.columns)}
+        source = named(source.items())
     elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
         return _from_arrow(pa.table(source), name)
     elif isinstance(source, Sequence) and all(isinstance(row, Mapping) for row in source):
@@ -81,7 +81,7 @@ def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:
 
 def _from_arrow(table: Any, name: str) -> Table:
     table = _flat(table)
-    cells = dict(zip(table.column_names, table.columns, strict=True))
+    cells = named(zip(table.column_names, table.columns, strict=True))
     return Table(cells, np.arange(1, len(table) + 1, dtype=np.uint32), {0: name}, decimal=".")
 
 

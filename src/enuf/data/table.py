@@ -1,5 +1,6 @@
 """A table in memory: named columns, and the sentences and documents that its rows form."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -103,7 +104,7 @@ class Table:
         return texts
 
     def numbers(self, name: str, *, whole: bool = False, decimal: str | None = None) -> Floats:
-        """A column as numbers, with NaN for an empty cell. 12% is 0.12.
+        """A column as numbers, with NaN for an empty cell or NA. 12% is 0.12.
 
         1,234 and 1.234 are read as the rest of the column shows, or as `decimal` says. Where the
         numbers must be `whole`, as sizes are, both are 1234.
@@ -145,6 +146,16 @@ def match_names(name: str, names: Sequence[str]) -> list[str]:
         if found := [other for other in names if _plain(other) == wanted]:
             return found
     return []
+
+
+def named(columns: Iterable[tuple[object, Any]]) -> dict[str, Any]:
+    """Columns by title. Spaces keep those of one title apart, so no name picks one by chance."""
+    pairs = [(str(title), column) for title, column in columns]
+    counts = Counter(title for title, _ in pairs)
+    return {
+        title + " " * place * (counts[title] > 1): column
+        for place, (title, column) in enumerate(pairs, 1)
+    }
 
 
 def has_names(names: Sequence[str], wanted: Iterable[str]) -> bool:
