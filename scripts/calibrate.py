@@ -26,7 +26,7 @@ from enuf.forecasting.unseen import to_probit, unseen_outlook
 RIDGE = 0.003
 COVERAGE = 0.9
 # A guard must widen the interval even where these corpora say little about it.
-LEAST_RISKS = {"few documents": 0.25, "tiny pilot": 0.015, "repeats": 1.0}
+LEAST_RISKS = {"few documents": 0.25, "tiny pilot": 0.015, "repeats": 1.0, "empty bins": 0.5}
 
 
 @dataclass(frozen=True)
@@ -148,11 +148,14 @@ def calibrate(family, all_trials):
     least = np.array([LEAST_RISKS.get(name, 0) for name in risks[0]])
     variances = least + fit_risks(squares, margins**2 + squares @ least, misses, share)
     room = -np.array([case.at(change) for case, change in pairs])
+    best = room + np.array([case.at(case.outlook.best_case(change)) for case, change in pairs])
+    worst = room + np.array([case.outlook.worst_case() for case in found])
     drifts = np.array([case.at(*case.outlook.setbacks().values()) for case in found])
 
     def edges(scale, on_drift):
         half = np.sqrt(margins**2 + scale * squares @ variances)
-        return -half, np.minimum(half, room + margins) + on_drift * drifts
+        bad = np.minimum(half, room + margins) + on_drift * drifts
+        return np.maximum(-half, best), np.minimum(bad, worst)
 
     def overshoot(amount, scale, group):
         """The loss whose least is at the 90th percentile of the misses."""
@@ -165,10 +168,9 @@ def calibrate(family, all_trials):
 
     scale, setbacks = 1.0, {}
     for _ in range(3):
-        for name, group in (("drift", contiguous & ~cut), ("drift when cut", cut)):
-            setbacks[name] = min(
-                np.arange(0.5, 5, 0.05), key=lambda it: overshoot(it, scale, group)
-            )
+        for name, group, most in (("drift", contiguous & ~cut, 2), ("drift when cut", cut, 5)):
+            amounts = np.arange(0.5, most + 0.01, 0.05)
+            setbacks[name] = min(amounts, key=lambda it: overshoot(it, scale, group))
         scale = brentq(shortfall, 0, 50)
     print(f"{family}: {usual.sum():,} cases, mean miss {worth @ np.abs(misses) / worth.sum():.4f}")
     risk_weights = dict(zip(risks[0], scale * variances, strict=True))

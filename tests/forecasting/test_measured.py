@@ -81,3 +81,8 @@ def test_two_sizes_are_too_little():
 def test_a_bad_size_is_placed(size):
     with pytest.raises(DataError, match="row 2, column 'size'"):
         forecast(curve={"size": [10.0, size, 30.0], "score": [1, 2, 3]})
+
+
+def test_a_curve_that_has_flattened_does_not_plunge():
+    found = ahead("error", [0.40, 0.26, 0.18, 0.152, 0.148, 0.150])
+    assert 0.08 < found.low < 0.13 < found.value < found.high < 0.18

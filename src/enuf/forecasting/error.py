@@ -99,7 +99,13 @@ def error_outlook(evidence: ErrorEvidence, floor: Floor) -> Outlook:
         "with rare bins": room * _shrinking(earlier, prior),
         "bins that fill": max(penalty, 0) * (rate - rate[0]),
     }
-    unsure = {"floor": (floor.high - floor.low) * -np.expm1(-STEPS / 3), "distance": glide(0.2)}
+    ends = project_unseen("", empty, doubts)
+    spread = (ends.high - ends.low - (ends.high[0] - ends.low[0])).clip(0) / 2
+    unsure = {
+        "empty bins": spread * min(max(penalty, room / (rate[0] + prior)), 1),
+        "floor": (floor.high - floor.low) * -np.expm1(-STEPS / 3),
+        "distance": glide(0.2),
+    }
     return Outlook(trend, error.noise, doubts, gains, own_risks=unsure)
 
 

@@ -90,14 +90,25 @@ class Outlook:
         drift = abs(self.trend.slope) * self.doubts.drift * glide(0.5)
         return {"drift when cut" if self.doubts.was_cut else "drift": drift}
 
+    def best_case(self, change: Floats) -> Floats:
+        """However unsure the forecast, a curve that has flattened does not suddenly plunge."""
+        steepest = 2 * min(self.trend.slope, 0) - self.noise / 2
+        best: Floats = np.minimum(2 * change, steepest * glide(0.1))
+        return best - self.margin()
+
+    def worst_case(self) -> float:
+        """Drift can take away the gain. Only new sources can make things worse than today."""
+        return np.inf if self.doubts.was_cut else self.margin()
+
     def lines(self, weights: Weights) -> Floats:
         """The forecast, and the good and the bad end of its interval."""
         change = self.change(weights)
         squares = {name: risk**2 for name, risk in self.risks(change).items()}
         half = np.sqrt(self.margin() ** 2 + _weighted(squares, weights.risks))
+        good = np.maximum(change - half, self.best_case(change))
         bad = np.minimum.accumulate(change + half) + _weighted(self.setbacks(), weights.setbacks)
-        bad += max(self.trend.slope - self.noise / 2, 0) * glide(0.2)  # a rise may go on
-        return self.trend.level + np.array([change, change - half, bad])
+        rise = max(self.trend.slope - self.noise / 2, 0) * glide(0.2)  # it may go on
+        return self.trend.level + np.array([change, good, np.minimum(bad, self.worst_case()) + rise])
 
 
 def _weighted(terms: dict[str, Floats], weights: dict[str, float]) -> Floats:

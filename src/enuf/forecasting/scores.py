@@ -19,10 +19,10 @@ _GOOD_RATES = re.compile(
 _BAD_RATES = re.compile(r"error|err|wer|cer|eer")
 _LOSSES = re.compile(r"loss|perplexity|ppl|entropy|nll|bits|bpc|bpb|r?mse|mae|squared|absolute")
 
-# A log-normal prior on the exponent, and a little for curves that are still getting steeper.
-_FADING, _STEEPENING = np.geomspace(0.02, 1.5, 60), np.linspace(-1, -0.05, 20)
+# A log-normal prior on the exponent, and a little for curves that steepen or stop short.
+_FADING, _STEEPENING = np.geomspace(0.02, 3, 70), np.linspace(-1, -0.05, 20)
 _EXPONENTS = np.append(_STEEPENING, _FADING)[:, None]
-_LOG_PRIOR = np.append(np.full(20, -4.0), -((np.log(_FADING / 0.15) / 0.7) ** 2) / 2)
+_LOG_PRIOR = np.append(np.full(20, -4), np.maximum(-((np.log(_FADING / 0.15) / 0.7) ** 2) / 2, -3))
 _REACH = 0.8
 
 
