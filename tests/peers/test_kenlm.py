@@ -46,3 +46,14 @@ def test_lmplz_trains_the_same_model(peer, need, austen, tmp_path):
     log10 = kenlm_rows(peer("kenlm").Model(str(tmp_path / "model.arpa")), austen[1])[0]
     ours = enuf.train(austen[0], order=4, vocab_size=50_000).score(austen[1], per="token")
     np.testing.assert_allclose(ours.rows["log10"], log10, atol=1e-5)
+
+
+def test_arpa_remembers_its_tokenizer_in_a_way_that_kenlm_accepts(peer, tmp_path):
+    path = tmp_path / "model.arpa"
+    model = enuf.train(
+        ["Go on. Stop, now."], tokenize="words", lower=True, sentences="split", output=path
+    )
+    assert enuf.load(path).tokenizer == model.tokenizer
+    assert peer("kenlm").Model(str(path)).score("stop , now .") == pytest.approx(
+        model.log10("Stop, now."), abs=1e-5
+    )

@@ -108,7 +108,9 @@ class Outlook:
         good = np.maximum(change - half, self.best_case(change))
         bad = np.minimum.accumulate(change + half) + _weighted(self.setbacks(), weights.setbacks)
         rise = max(self.trend.slope - self.noise / 2, 0) * glide(0.2)  # it may go on
-        return self.trend.level + np.array([change, good, np.minimum(bad, self.worst_case()) + rise])
+        return self.trend.level + np.array(
+            [change, good, np.minimum(bad, self.worst_case()) + rise]
+        )
 
 
 def _weighted(terms: dict[str, Floats], weights: dict[str, float]) -> Floats:

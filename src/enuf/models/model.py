@@ -32,7 +32,10 @@ State = bytes
 
 _ID_BYTES = 4
 _LINE_PADDING = bytes(PADDING)
-_COMMENT = re.compile(r"# tokenizer: (sentencepiece|huggingface) (\w+) (lines|split|none)( lower)?")
+_COMMENT = re.compile(
+    r"# tokenizer: (?:(whitespace|words|chars)|(sentencepiece|huggingface) (\w+))"
+    r" (lines|split|none)( lower)?"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -158,7 +161,9 @@ class Model(TextModel):
         arpa = read_arpa(path, encoding)
         tokenizer = Tokenizer()
         if said := _COMMENT.match(arpa.preamble):
-            tokenizer = Tokenizer(said[1], bool(said[4]), said[3], ABSENT + said[2])
+            own, outside, checksum, sentences, lower = said.groups()
+            definition = ABSENT + checksum if outside else ""
+            tokenizer = Tokenizer(own or outside, bool(lower), sentences, definition)
         return cls(arpa.trie, arpa.vocabulary, tokenizer, notices=arpa.notices)
 
     def __repr__(self) -> str:
@@ -197,10 +202,11 @@ def model_format(path: PathName) -> str:
 
 
 def arpa_comment(tokenizer: Tokenizer) -> bytes:
-    """The line before an ARPA header that names an outside tokenizer, so that no other is used."""
-    if not tokenizer.definition:
+    """The line before an ARPA header that names the tokenizer, so that no other is used."""
+    if tokenizer == Tokenizer():
         return b""
-    how = f"{tokenizer.tokenize} {tokenizer.checksum} {tokenizer.sentences}"
+    checksum = f" {tokenizer.checksum}" if tokenizer.definition else ""
+    how = f"{tokenizer.tokenize}{checksum} {tokenizer.sentences}"
     return f"# tokenizer: {how}{' lower' * tokenizer.lower}\n".encode()
 
 

@@ -1,6 +1,5 @@
 """Counting a stretch of text that may begin or end inside a sentence."""
 
-
 import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Ids, offsets_of
