@@ -1,5 +1,6 @@
 """Running the stages of a build on an Executor: local threads, or a Dask cluster."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
@@ -96,6 +97,9 @@ def connect(scheduler: Any) -> Iterator[Any]:
             client: Any = scheduler
             if isinstance(scheduler, str):
                 dask.comm.get_address_host_port(scheduler)  # a Client hangs on a malformed one
+                log = logging.getLogger("distributed")  # it prints tracebacks beside our line
+                stack.callback(log.setLevel, log.level)
+                log.setLevel(logging.CRITICAL)
                 client = dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
                 stack.callback(client.close)
         except (OSError, ValueError):
