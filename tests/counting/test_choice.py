@@ -71,6 +71,21 @@ def test_a_data_frame_and_its_csv_agree(tmp_path):
         assert enuf.Classifier("a", label="y").fit(training).score(test) == 1
 
 
+def test_a_target_is_not_unreachable_for_want_of_a_column_that_was_left_out():
+    random = np.random.default_rng(0)
+    a, fine = random.integers(2, size=150), random.integers(1500, size=150)
+    table = {"a": a, "fine": [f"w{each}" for each in fine], "y": a ^ (fine % 5 == 0)}
+    found = enuf.forecast(table, label="y", target="error=5%")  # with both, the floor is 0
+    assert found.facts["chain"] == "a" and found.target.verdict == "unknown"
+
+
+def test_options_that_the_labels_rule_out_are_refused():
+    with pytest.raises(enuf.UsageError, match="cannot be the label"):
+        chosen({"a": A, "y": Y}, group="y")
+    with pytest.raises(enuf.UsageError, match="two different labels"):
+        enuf.forecast({"a": A, "y": A * 0}, label="y", noise=0.1)
+
+
 def test_a_label_alone_is_refused():
     with pytest.raises(enuf.DataError, match="no column beside 'y'"):
         chosen({"y": Y})

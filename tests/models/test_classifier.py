@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -195,6 +196,16 @@ def test_a_file_with_any_array_spoilt_is_refused_or_harmless(saved, tmp_path):
             except EnufError as error:
                 refused += "damaged" in str(error)
     assert refused > 2 * len(container.arrays)
+
+
+def test_forged_facts_are_refused_or_harmless(saved, tmp_path):
+    container = read_container(saved[1])
+    for name in container.facts:
+        for forged in ([], 0, "V0", "longdouble", [[]]):
+            facts = container.facts | {name: forged}
+            write_container(tmp_path / "bad.enuf", container.kind, facts, container.arrays)
+            with suppress(EnufError):
+                assert len(Classifier.load(tmp_path / "bad.enuf").predict(random_rows(20))) == 20
 
 
 def test_a_stored_classifier_of_format_1_still_predicts():

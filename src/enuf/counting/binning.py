@@ -13,6 +13,7 @@ from enuf.counting.arrangement import Arrangement
 from enuf.counting.cautions import label_notices
 from enuf.counting.chain import BinSet, Chain, Indicator
 from enuf.counting.choice import choose_chain
+from enuf.counting.counts import Level
 from enuf.counting.labelled import History, LabelledInstances, Placed
 from enuf.counting.transforms import ClassMap, transform
 from enuf.data.arrow import Texts, pc, places_in, ranks
@@ -39,6 +40,8 @@ class Binning:
     maps: Mapping[str, ClassMap] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     """About the first table."""
+    widest: Level | None = None
+    """Where the chain was chosen and left columns out: the bins that all of them make."""
     symbols: dict[Indicator, Texts] = field(default_factory=dict)
     """The texts that each indicator took. Their symbols count from 1: 0 is a sentence's edge."""
     keys: dict[BinSet, Integers] = field(default_factory=dict)
@@ -57,12 +60,14 @@ class Binning:
     ) -> Self:
         """With no `bins`, a chain is chosen from the other columns."""
         label, group = table.find(label), group if group is None else table.find(group)
+        if group == label:
+            raise UsageError("--group cannot be the label, or each test would have an unseen one")
         labels = table.column(label).values
         if not len(labels):
             raise DataError(f"{table.name}: no row has a label in column {label!r}")
-        notices = label_notices(table, label)
+        notices, widest = label_notices(table, label), None
         if bins is None:
-            chain, choice = choose_chain(table, label, group)
+            chain, choice, widest = choose_chain(table, label, group)
             notices.append(choice)
         else:
             chain = Chain.parse(label, bins, table.names, table.find)
@@ -71,7 +76,7 @@ class Binning:
             raise UsageError("give each class map a name for the bins to use: --classes NAME=FILE")
         used = {name for indicator in chain.indicators for name in indicator.transforms}
         maps = {name: ClassMap.of(classes[name], encoding) for name in classes if name in used}
-        return cls(chain, labels, group, maps, tuple(notices))
+        return cls(chain, labels, group, maps, tuple(notices), widest)
 
     def instances(self, table: Table) -> LabelledInstances:
         """The rows that have a label. The first table placed is the one that defines the bins."""

@@ -6,6 +6,7 @@ time, each for what it tells of held-out labels, and the chain backs off in the 
 
 import math
 import re
+from functools import reduce
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from enuf.base.errors import DataError, UsageError
 from enuf.base.work import report
 from enuf.counting.arrangement import Arrangement
 from enuf.counting.chain import Chain, Indicator
+from enuf.counting.counts import Level
+from enuf.counting.labelled import level_of
 from enuf.counting.transforms import to_numbers, transform
 from enuf.data.arrow import matches, ranks
 from enuf.data.table import Column, Table, listed
@@ -29,8 +32,8 @@ _MARGIN = 2.0  # in standard errors
 _ID = re.compile(r"(.*[ _.-])?(id|index)|unnamed: 0", re.IGNORECASE)
 
 
-def choose_chain(table: Table, label: str, group: str | None) -> tuple[Chain, str]:
-    """The chain, and a notice that names the choice."""
+def choose_chain(table: Table, label: str, group: str | None) -> tuple[Chain, str, Level | None]:
+    """The chain, a notice that names it, and its finest bins crossed with the columns left out."""
     names = [name for name in table.names if name not in (label, group) and table.is_flat(name)]
     if not names:
         raise DataError(f"{table.name}: there is no column beside {label!r} to make bins from")
@@ -48,7 +51,14 @@ def choose_chain(table: Table, label: str, group: str | None) -> tuple[Chain, st
         for indicator in _candidates(name, column):
             texts, _ = transform(column.values, indicator.transforms, {})
             symbols[indicator] = Column(column.ids[rows], texts).rewritten(texts).ids
-    chosen, helps = _select(symbols, value[rows], documents[rows])
+    value, documents = value[rows], documents[rows]
+    # An id never recurs, so it would look safer than a column that helps only in company.
+    recurring = {
+        indicator: ids
+        for indicator, ids in symbols.items()
+        if (_elsewhere(ids, documents) > 0).mean() > _LEAST_RECURRING
+    }
+    chosen, helps = _select(recurring or symbols, value, documents)
     if prose and not helps:
         raise UsageError(
             f"{table.name}: {prose[0]!r} is free text, and no other column predicts {label!r}. "
@@ -56,11 +66,15 @@ def choose_chain(table: Table, label: str, group: str | None) -> tuple[Chain, st
             f"with --bins {listed(prose[:1])}:lower:words"
         )
     notice = f"with no --bins, these were chosen from the data: {listed(map(str, chosen))}"
-    if unused := [name for name in names if name not in {*prose, *(it.column for it in chosen)}]:
+    used, widest = {each.column for each in chosen}, None
+    if unused := {each.column: each for each in recurring if each.column not in used}:
         notice += f". More data may make others worth adding: {listed(unused)}"
+        bins = reduce(_crossed, (symbols[each] + 1 for each in [*chosen, *unused.values()]))
+        widest = level_of(bins, value, int(value.max()) + 1)
     if prose:
         notice += f". Free text is not used: {listed(prose)}"
-    return Chain(label, tuple((tuple(chosen[:size]),) for size in range(len(chosen) + 1))), notice
+    levels = tuple((tuple(chosen[:size]),) for size in range(len(chosen) + 1))
+    return Chain(label, levels), notice, widest
 
 
 def _candidates(name: str, column: Column) -> list[Indicator]:
@@ -88,12 +102,6 @@ def _select(
 ) -> tuple[list[Indicator], bool]:
     """At least one indicator, the most telling first, and whether they beat having none."""
     values = int(value.max()) + 1
-    # An id never recurs, so it would look safer than a column that helps only in company.
-    symbols = {
-        indicator: ids
-        for indicator, ids in symbols.items()
-        if (_elsewhere(ids, documents) > 0).mean() > _LEAST_RECURRING
-    } or symbols
 
     def refined(bins: Integers, coarser: Floats) -> Floats:
         """The probability of each row's label, from the other documents' rows in its bin."""

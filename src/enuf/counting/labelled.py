@@ -160,6 +160,13 @@ class LabelledInstances:
         return located
 
 
+def level_of(bins: Integers, value: Integers, values: int) -> Level:
+    """The counts of instances that each have one bin and a value."""
+    keys, entries = ranks(bins * np.int64(values) + value)
+    start = offsets_of(np.bincount(keys // values))
+    return Level(start, (keys % values).astype(np.uint32), np.bincount(entries))
+
+
 @kernel
 def _tally(rows: Integers, entries: Integers, weights: Floats | None, count: Array) -> None:
     for slot in range(len(entries)):

@@ -6,11 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from enuf.base.arrays import Array, offsets_of
+from enuf.base.arrays import Array
+from enuf.base.errors import UsageError
 from enuf.counting.binning import Binning
 from enuf.counting.cautions import copy_notices
 from enuf.counting.counts import Counts, Level
-from enuf.counting.labelled import LabelledInstances, Placed
+from enuf.counting.labelled import LabelledInstances, Placed, level_of
 from enuf.counting.spectrum import bin_totals
 from enuf.data.arrow import pa, ranks
 from enuf.data.table import Table
@@ -54,6 +55,8 @@ class Task:
         if not noise:
             return cls(binning, instances, notices)
         values, value = len(binning.labels), binning.values(table)
+        if values == 1:
+            raise UsageError("--noise needs at least two different labels")
         signal(noise, values)
         random = np.random.default_rng(seed)
         shift = random.integers(1, values, len(value)) * (random.random(len(value)) < noise)
@@ -168,7 +171,11 @@ def _bracket(task: Task, counts: Counts, error: Projection | None) -> Floor:
     lone_rows = instances.offsets is None and len(instances.placed.bins) == 2
     if error and not lone_rows:  # leaving one out would not do: it ignores documents and back-off
         held_out = float(error.curve.values[-1]), error.curve.noise
-    return bracket_floor(_limiting_level(instances, counts), counts.values, held_out=held_out)
+    floor = bracket_floor(_limiting_level(instances, counts), counts.values, held_out=held_out)
+    if task.binning.widest is None:
+        return floor
+    # With more data, the columns that were left out may be chosen.
+    return replace(floor, low=min(floor.low, bracket_floor(task.binning.widest, counts.values).low))
 
 
 def _limiting_level(instances: LabelledInstances, counts: Counts) -> Level:
@@ -182,9 +189,7 @@ def _limiting_level(instances: LabelledInstances, counts: Counts) -> Level:
         for slot in placed.bins[placed.slots(depth)]:
             here = np.where(finest == depth, slot[rows] + 1, 0)
             bins = ranks(bins * (int(here.max()) + 1) + here)[1].astype(np.int64)
-    keys, entries = ranks(bins * counts.values + instances.value)
-    start = offsets_of(np.bincount(keys // counts.values))
-    return Level(start, (keys % counts.values).astype(np.uint32), np.bincount(entries))
+    return level_of(bins, instances.value, counts.values)
 
 
 def _split(study: Study) -> Study:

@@ -78,7 +78,7 @@ def read_classifier(path: PathName, container: Container) -> tuple[Fitted, Any]:
             words, classes = _texts(arrays, f"words.{number}"), _texts(arrays, f"classes.{number}")
             start = _offsets(arrays[f"map.{number}"], len(words), len(classes))
             maps[name] = ClassMap(words, start, classes)
-        group = facts["group"] and str(facts["group"])
+        group = None if facts["group"] is None else str(facts["group"])
         binning = Binning(chain, _texts(arrays, "labels"), group, maps)
         for number, indicator in enumerate(chain.indicators):
             binning.symbols[indicator] = _texts(arrays, f"symbols.{number}")
@@ -90,9 +90,12 @@ def read_classifier(path: PathName, container: Container) -> tuple[Fitted, Any]:
         decider = Decider(evidence, bool(facts["nested"]), learner.confidence, learner.seed)
         labels = binning.labels
         if facts["label_type"] != "object":
-            labels = labels.cast(pa.from_numpy_dtype(np.dtype(facts["label_type"])))
+            kind = np.dtype(facts["label_type"])
+            require(kind.kind in "biuf" and kind.itemsize <= 8, "its labels are of no known kind")
+            labels = labels.cast(pa.from_numpy_dtype(kind))
         summary = str(facts["estimator"]), int(facts["instances"])
         columns = facts["columns"]
+        require(isinstance(columns, str | list | None), "its columns have no names")
         require(all(isinstance(name, str) for name in columns or ()), "its columns have no names")
         return Fitted(binning, decider, to_numpy(labels), *summary), columns
 
