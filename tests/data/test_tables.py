@@ -188,6 +188,16 @@ def test_a_data_frame_keeps_its_intervals_and_doubled_names():
         read_table(pd.DataFrame([[1, 2]], columns=["a", "a"])).column("a")
 
 
+def test_what_pyarrow_lets_through_is_caught(read, tmp_path):
+    ids = [str(2**64 - 2), str(2**64 - 1)]
+    assert read("".join(f'{{"a": {each}}}\n' for each in ids), "t.jsonl").texts("a") == ids
+    assert read_table({"a": iter([1, "x"])}).texts("a") == ["1", "x"]
+    broken = pa.table({"a": pa.array([b"\xff"]).view(pa.string())})
+    pyarrow.parquet.write_table(broken, tmp_path / "t.parquet")
+    with pytest.raises(DataError, match="not a readable Parquet"):
+        read_table(tmp_path / "t.parquet")
+
+
 def test_a_wrong_or_doubled_name_lists_the_real_ones(read):
     with pytest.raises(UsageError, match="no column is named 'lable'; the columns are word, label"):
         read("word,label\na,x\n", wanted=["lable"])

@@ -1,6 +1,6 @@
 """PyArrow, which holds the text of tables, and the few conversions to and from it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -52,6 +52,7 @@ def to_cells(values: Any) -> Any:
     """Any sequence as a chunked array. None and NaN are null, and mixed kinds become text."""
     if isinstance(values, pa.ChunkedArray):
         return values
+    values = list(values) if isinstance(values, Iterator) else values  # it may be read twice
     try:
         cells = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):

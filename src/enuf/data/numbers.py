@@ -24,11 +24,9 @@ class UnreadableError(ValueError):
         self.place = place
 
 
-def parse_numbers(
-    texts: Sequence[str], whole: bool = False, decimal: str | None = None, usual: str | None = None
-) -> list[float]:
+def parse_numbers(texts: Sequence[str], whole: bool, usual: str | None) -> list[float]:
     """Read texts that share one decimal mark. `usual` settles it where nothing else does."""
-    readings = {mark: [_parse(text, mark) for text in texts] for mark in decimal or ".,"}
+    readings = {mark: [_parse(text, mark) for text in texts] for mark in ".,"}
     complete = {
         mark: [number for number in numbers if number is not None]
         for mark, numbers in readings.items()

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from enuf.base.errors import DataError, UsageError, import_extra
-from enuf.data.arrow import Text, pa, to_cells
+from enuf.data.arrow import Text, pa, pc, to_cells
 from enuf.data.table import Table, check_shape, listed, named, unreadable
 
 
 def read_parquet(data: bytes, name: str) -> Table:
     parquet = import_extra("pyarrow.parquet", "tables")
     try:
-        return _from_arrow(parquet.ParquetFile(pa.BufferReader(data)).read(), name)
+        table = parquet.ParquetFile(pa.BufferReader(data)).read()
+        table.validate(full=True)  # reading does not check that text is UTF-8
+        return _from_arrow(table, name)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise unreadable(name, "Parquet file", error) from None
 
@@ -26,7 +28,7 @@ def read_records(text: Text, name: str) -> Table:
     arrow_json = import_extra("pyarrow.json", "tables")
     with suppress(pa.ArrowException):  # PyArrow refuses a field whose kind varies
         table = _flat(arrow_json.read_json(pa.BufferReader(text.data)))
-        if not any(pa.types.is_timestamp(kind) for kind in table.schema.types):  # it rewrites them
+        if not any(map(_rewritten, table.columns)):
             return _from_arrow(table, name)
     records = []
     one_array = re.match(rb"\s*\[", text.data)
@@ -41,6 +43,13 @@ def read_records(text: Text, name: str) -> Table:
             raise DataError(f"{name}, line {number}: not a JSON object")
         records += found
     return _from_columns(_by_column(records, name), name)
+
+
+def _rewritten(column: Any) -> bool:
+    """PyArrow turns JSON's dates into times, and its longest whole numbers into floats."""
+    if pa.types.is_floating(column.type):
+        return bool(pc.any(pc.greater_equal(pc.abs(column), 2.0**63)).as_py())
+    return bool(pa.types.is_timestamp(column.type))
 
 
 def from_memory(source: Any, columns: Sequence[str] | None) -> Table:

@@ -103,10 +103,10 @@ class Table:
         texts: list[str] = self._strings(self.find(name)).fill_null("").to_pylist()
         return texts
 
-    def numbers(self, name: str, *, whole: bool = False, decimal: str | None = None) -> Floats:
+    def numbers(self, name: str, *, whole: bool = False) -> Floats:
         """A column as numbers, with NaN for an empty cell or NA. 12% is 0.12.
 
-        1,234 and 1.234 are read as the rest of the column shows, or as `decimal` says. Where the
+        1,234 and 1.234 are read as the rest of the column shows, or else the format. Where the
         numbers must be `whole`, as sizes are, both are 1234.
         """
         cells = self.cells[self.find(name)]
@@ -114,7 +114,7 @@ class Table:
             return to_numpy(cells).astype(np.float64)
         column = self.column(name)
         try:
-            numbers = parse_numbers(column.values.to_pylist(), whole, decimal, self.decimal)
+            numbers = parse_numbers(column.values.to_pylist(), whole, self.decimal)
         except UnreadableError as error:
             row = int(np.argmax(column.ids == error.place))
             raise DataError(f"{self.place(row)}, column {self.find(name)!r}: {error}") from None

@@ -7,7 +7,7 @@ from enuf.base.arrays import Array
 from enuf.data.spans import Spans
 from enuf.forecasting.crossover import Advice
 from enuf.forecasting.verdict import rounded
-from enuf.report.forecast import aligned as aligned
+from enuf.report.forecast import aligned
 
 if TYPE_CHECKING:
     from enuf.models.classifier import Decisions, Evaluation
