@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import re
 import sys
 from pathlib import Path
@@ -331,3 +332,41 @@ def test_cutting_keeps_every_word_in_order(documents, most):
 def test_a_missing_file_is_named():
     with pytest.raises(DataError, match=r"absent\.txt: no such file"):
         read(Path("absent.txt"))
+
+
+@pytest.mark.parametrize("size", [1, 2, 5, 1 << 20])
+def test_joined_files_and_strings_lose_their_byte_order_marks(file, monkeypatch, size):
+    monkeypatch.setattr(decoding, "CHUNK_BYTES", size)
+    lines = [f"\ufeff{line}\r\n" for line in CLEAN.splitlines()]
+    records = "".join(f"\ufeff{json.dumps({'text': line})}\n" for line in lines)
+    for source in file("".join(lines)), file(records, "a.jsonl"), lines, ["".join(lines)]:
+        assert spelt(read(source)) == WANTED
+    assert spelt(read(file("a\ufeffb \ufeff"))) == [["a\ufeffb", "\ufeff"]]
+
+
+def test_linked_folders_are_read_once_and_pipes_are_not(file, tmp_path):
+    folder = file("the cat sat", "texts/a.txt").parent
+    for name in "b", "c":
+        (folder / name).symlink_to(file("on a mat", "elsewhere/b.txt").parent)
+    (folder / "itself").symlink_to(folder)
+    (folder / "above").symlink_to(tmp_path)
+    os.mkfifo(folder / "pipe")
+    assert spelt(read(folder)) == WANTED
+
+
+def test_a_model_or_counts_saved_in_the_folder_is_not_text(file):
+    folder = file(CLEAN, "texts/a.txt").parent
+    model = file("\\data\\\nngram 1=3\n", "texts/model.arpa")
+    file("the\t1\n", "texts/a.counts")
+    corpus = read(folder)
+    assert (spelt(corpus), "left out 2" in corpus.notices[0]) == (WANTED, True)
+    with pytest.raises(DataError, match="a model or counts, not text"):
+        read(model)
+
+
+def test_a_list_of_names_is_never_trained_on_as_text(file):
+    path = file(CLEAN, "texts/a.txt")
+    assert spelt(read([str(path.parent)])) == WANTED
+    with pytest.raises(DataError, match=r"misspelt\.txt: no such file"):
+        read([str(path), "misspelt.txt"])
+    assert spelt(read([".", "..", "/"])) == [["."], [".."], ["/"]]

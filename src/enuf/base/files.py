@@ -40,7 +40,9 @@ def open_store(url: str) -> tuple[Any, str]:
 
 
 def display_name(path: PathName) -> str:
-    return "standard input" if str(path) == STANDARD_STREAM else url_of(path) or str(path)
+    """A name that can be written as UTF-8, whatever bytes the file's own name has."""
+    name = "standard input" if str(path) == STANDARD_STREAM else url_of(path) or str(path)
+    return name.encode(errors="backslashreplace").decode()
 
 
 def format_suffix(path: PathName) -> str:
@@ -95,24 +97,49 @@ def find_files(path: PathName) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise DataError(f"{error.filename}: {str(error.strerror).lower()}")
 
-    found = []
-    for folder, folders, names in os.walk(path, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        found += [Path(folder, name) for name in names if not name.startswith(".")]
+    found, visited = [], {Path(path).resolve()}
+    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
+        shown = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders.clear()
+        for name in shown:  # a link can lead to a folder a second time, or above itself
+            real = Path(folder, name).resolve()
+            if real not in visited and real not in Path(folder).resolve().parents:
+                visited.add(real)
+                folders.append(name)
+        files = (Path(folder, name) for name in names if not name.startswith("."))
+        found += [file for file in files if not _is_stream(file)]  # a pipe would wait for ever
     if not found:
         raise DataError(f"{path}: the folder holds no files")
     return sorted(found)
 
 
+def names_files(given: object) -> bool:
+    """Whether this is a list of strings that name files or folders, as `glob.glob` gives.
+
+    Half of them are enough, so that a misspelt name is an error and not a text to train on.
+    """
+    if not isinstance(given, list | tuple) or set(map(type, first := given[:100])) != {str}:
+        return False
+    names = [item for item in first if item.strip("./") and ("." in item or os.sep in item)]
+    return 2 * sum(map(os.path.exists, names)) >= len(first)
+
+
+def files_of(given: Any) -> list[Path]:
+    """The files that an input stands for. Text in memory has none, and an iterator is not read."""
+    if isinstance(given, str | os.PathLike):
+        return find_files(given)
+    listed = isinstance(given, list | tuple) and all(isinstance(i, os.PathLike) for i in given)
+    if listed or names_files(given):
+        return [file for path in given for file in find_files(path)]
+    return []
+
+
 def check_output(path: PathName, inputs: Iterable[object] = ()) -> None:
     """Refuse, before any work, an output that cannot be written or that is one of the inputs."""
     target = Path(path)
-    if target.exists():
-        for given in inputs:
-            if not isinstance(given, str | os.PathLike):
-                continue
-            if any(file.exists() and target.samefile(file) for file in find_files(given)):
-                raise UsageError(f"{path}: the output is also an input; choose another name")
+    files = (file for given in inputs for file in files_of(given) if file.exists())
+    if target.exists() and any(map(target.samefile, files)):
+        raise UsageError(f"{path}: the output is also an input; choose another name")
     with _writing(path):
         if target.is_dir():
             raise DataError(f"{path}: cannot write: it is a folder")

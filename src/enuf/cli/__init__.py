@@ -16,6 +16,7 @@ import click
 
 from enuf import __version__
 from enuf.base.errors import EnufError, UsageError
+from enuf.cli._console import print_message
 
 
 class _Commands(click.Group):
@@ -72,5 +73,5 @@ def run() -> NoReturn:
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(f"enuf: {' '.join(message.splitlines())}", err=True)
+    print_message(message)
     return status

@@ -1,5 +1,6 @@
 """What commands print: results on standard output, progress and notices on standard error."""
 
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ import click
 
 from enuf.base.work import working
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _QUIET_SECONDS = 1.0  # quick jobs show no progress
 _LOG_SECONDS = 10.0  # between lines, where standard error is not a terminal
 
@@ -23,9 +25,15 @@ def print_json(result: object) -> None:
     click.echo(orjson.dumps(result, option=options, default=str), nl=False)
 
 
+def print_message(message: str) -> None:
+    """One line on standard error. A file's name or text in it cannot steer the terminal."""
+    line = " ".join(message.splitlines())
+    click.echo(f"enuf: {_CONTROL.sub(lambda found: repr(found[0])[1:-1], line)}", err=True)
+
+
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
-        click.echo(f"enuf: note: {notice}", err=True)
+        print_message(f"note: {notice}")
 
 
 @contextmanager

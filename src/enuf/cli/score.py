@@ -32,7 +32,7 @@ def command(
     """Score text with a model, or a table with a classifier."""
     from enuf.api.load import load
     from enuf.base.files import find_files
-    from enuf.data.pool import format_of
+    from enuf.data.sources import format_of
     from enuf.models.text_model import TextModel
     from enuf.report.rows import write_text
     from enuf.report.scores import describe_score, score_lines, scored_records

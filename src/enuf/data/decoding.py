@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -15,6 +16,7 @@ MAX_RECORD = 1 << 28
 
 _CONTROLS = dict.fromkeys([*range(9), *range(14, 27), *range(28, 32)])
 _HEAD = 4096
+_LATER_MARKS = re.compile("(?<=[\r\n])\ufeff+")
 
 
 class NotTextError(DataError):
@@ -29,11 +31,11 @@ def check_encoding(encoding: str) -> None:
 
 
 def read_text(path: PathName, encoding: str = "utf-8") -> Iterator[str]:
-    """A file's text in pieces, with no byte-order mark and every line end as LF."""
+    """A file's text in pieces, with no byte-order marks and every line end as LF."""
     check_encoding(encoding)
     name = display_name(path)
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    line, first = 1, True
+    line, first, line_start = 1, True, True
     with open_input(path) as file:
         while True:
             # One system call at a time, so that Ctrl-C gets through while a pipe is silent.
@@ -47,14 +49,22 @@ def read_text(path: PathName, encoding: str = "utf-8") -> Iterator[str]:
                 raise (NotTextError if binary else DataError)(
                     f"{place}: not {encoding} text; name its encoding with --encoding"
                 ) from None
-            if first and text:
-                text, first = text.removeprefix("\ufeff"), False
-                _check_not_binary(name, text[:_HEAD], encoding)
+            if text := without_byte_order_marks(text, line_start=line_start):
+                if first:
+                    _check_not_binary(name, text[:_HEAD], encoding)
+                first, line_start = False, text.endswith("\n")
             yield text
             if not chunk:
                 return
             codes = np.frombuffer(chunk, np.uint8)
             line += int(np.count_nonzero(codes == 10) or np.count_nonzero(codes == 13))
+
+
+def without_byte_order_marks(text: str, *, line_start: bool = True) -> str:
+    """Files that were joined end to end have their marks at the start of later lines."""
+    if "\ufeff" not in text:
+        return text
+    return _LATER_MARKS.sub("", text.lstrip("\ufeff") if line_start else text)
 
 
 def read_whole_units(
@@ -79,10 +89,15 @@ def read_whole_units(
         yield "".join(held)
 
 
+def read_whole_lines(path: PathName, encoding: str) -> Iterator[str]:
+    """A file's text in pieces of whole lines, each piece without its last line end."""
+    for text in read_whole_units(path, encoding, lambda t: t.rfind("\n") + 1, "line", MAX_RECORD):
+        yield text.removesuffix("\n")
+
+
 def read_lines(path: PathName, encoding: str = "utf-8") -> Iterator[list[str]]:
     """A file's lines, many at a time, without their ends."""
-    for text in read_whole_units(path, encoding, lambda t: t.rfind("\n") + 1, "line", MAX_RECORD):
-        yield text.removesuffix("\n").split("\n")
+    return (text.split("\n") for text in read_whole_lines(path, encoding))
 
 
 def _check_not_binary(name: str, head: str, encoding: str) -> None:

@@ -1,6 +1,5 @@
 """A pool of texts to choose from: each line of a text file, JSONL record or item of an iterable."""
 
-import os
 import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -9,15 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from enuf.base.errors import UsageError
-from enuf.base.files import PathName, display_name, find_files, format_suffix
+from enuf.base.files import display_name, files_of
 from enuf.data.decoding import read_lines
-from enuf.data.sources import _FORMAT_OF_SUFFIX, Input, Reading, _text_of, names_files
+from enuf.data.jsonl import text_of
+from enuf.data.sources import Input, Reading, format_of
 
 _ITEMS_A_BATCH = 1 << 12
-
-
-def format_of(path: PathName, format: str | None) -> str:
-    return format or _FORMAT_OF_SUFFIX.get(format_suffix(path), "text")
 
 
 class Units(NamedTuple):
@@ -32,7 +28,7 @@ class Units(NamedTuple):
     def text(self, unit: int) -> Any:
         if self.field is None:
             return self.written[unit]
-        return _text_of(self.written[unit], self.field, self.source, self.lines[unit])
+        return text_of(self.written[unit], self.field, self.source, self.lines[unit])
 
     def texts(self) -> list[Any]:
         return self.written if self.field is None else [*map(self.text, range(len(self.written)))]
@@ -88,11 +84,8 @@ class Pool:
 
 
 def _sources(given: Any) -> list[Any]:
-    if isinstance(given, str | os.PathLike):
-        return find_files(given)
-    listed = isinstance(given, list | tuple) and given
-    if names_files(given) or (listed and all(isinstance(item, os.PathLike) for item in given)):
-        return [file for path in given for file in find_files(path)]
+    if files := files_of(given):
+        return files
     if (
         isinstance(given, bytes | dict)
         or hasattr(given, "columns")

@@ -8,7 +8,8 @@ import numpy as np
 from enuf.base.arrays import Array, Ids, Integers
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map
-from enuf.data.sources import Block, Documents, Input, Reading, no_documents, read_blocks
+from enuf.data.blocks import Block, read_blocks
+from enuf.data.sources import Documents, Input, Reading, no_documents
 from enuf.data.spans import Spans
 from enuf.data.tokenizer import BREAKS, DOCUMENT_END, GAP, LINE_END, SENTENCE_END, Tokens
 from enuf.data.vocabulary import BEGIN, END, UNKNOWN, Vocabulary

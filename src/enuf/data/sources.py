@@ -1,20 +1,14 @@
-"""Inputs to blocks of text: files, folders, JSONL records and Python iterables."""
+"""What an input of text is, and the options for reading it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, islice, repeat
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import orjson
-
-from enuf.base.errors import DataError, UsageError, check_choice
-from enuf.base.files import PathName, display_name, find_files, format_suffix
-from enuf.base.work import report
+from enuf.base.errors import UsageError, check_choice
+from enuf.base.files import PathName, display_name, files_of, format_suffix
 from enuf.data import decoding
-from enuf.data.decoding import NotTextError, read_lines, read_whole_units
-from enuf.data.tokenizer import DOCUMENT_BYTE, Tokenizer, Tokens
+from enuf.data.tokenizer import Tokenizer
 
 Input = PathName | Iterable[str] | Iterable[Sequence[str]] | Iterable[os.PathLike[str]]
 """A file or folder; or an iterable of texts, of token lists or of paths."""
@@ -23,7 +17,6 @@ FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "xlsx", "conllu", "tagged",
 _FORMAT_OF_SUFFIX = {f".{name}": name for name in FORMATS} | {
     ".txt": "text", ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet",
 }  # fmt: skip
-_ITEMS = "<input>"
 
 
 @dataclass(frozen=True)
@@ -55,12 +48,6 @@ class Documents(NamedTuple):
             mine.extend(theirs)  # type: ignore[attr-defined]
 
 
-class Block(NamedTuple):
-    content: bytes | list[Sequence[str]] | Tokens
-    """Text in which DOCUMENT_BYTE ends each document, one token list a document, or ids."""
-    begun: Documents
-
-
 def no_documents() -> Documents:
     return Documents([], [], [])
 
@@ -71,171 +58,18 @@ def describe(inputs: Sequence[Input]) -> str:
     return ", ".join(names[:3]) + ", ..." * (len(names) > 3) or "the input"
 
 
-def names_files(given: object) -> bool:
-    """Whether this is a list of strings that each name a file, as `glob.glob` gives."""
-    return (
-        isinstance(given, list | tuple)
-        and len(given) > 0
-        and all(
-            isinstance(item, str) and ("." in item or os.sep in item) and os.path.isfile(item)  # noqa: PTH113
-            for item in given
-        )
-    )
+def format_of(path: PathName, format: str | None) -> str:
+    return format or _FORMAT_OF_SUFFIX.get(format_suffix(path), "text")
 
 
-def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -> Iterator[Block]:
-    """All the inputs' text, in blocks of a size that suits one task."""
-    texts: list[bytes] = []
-    begun, size = no_documents(), 0
-    for block in chain.from_iterable(_read_input(given, reading, notices) for given in inputs):
-        if isinstance(block.content, bytes):
-            texts.append(block.content)
-            begun.extend(block.begun)
-            size += len(block.content)
-        if texts and (size >= decoding.CHUNK_BYTES // 2 or not isinstance(block.content, bytes)):
-            yield Block(b"".join(texts), begun)
-            texts, begun, size = [], no_documents(), 0
-        if not isinstance(block.content, bytes):
-            yield block
-    if texts:
-        yield Block(b"".join(texts), begun)
-
-
-def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Block]:
-    if isinstance(given, str | os.PathLike):
-        yield from _read_path(given, reading, notices)
+def check_apart(option: str, other: Input | None, inputs: Iterable[Input | None]) -> None:
+    """Refuse test or held-out text whose files are also among the inputs."""
+    if other is None:
         return
-    if (
-        isinstance(given, bytes | Mapping)
-        or hasattr(given, "columns")
-        or not isinstance(given, Iterable)
-    ):
-        raise UsageError(
-            f"text is a path, or an iterable of strings or token lists, not {type(given).__name__}"
-        )
-    items: Iterator[Any] = map(Path, given) if names_files(given) else iter(given)
-    number, wanted = 1, 16
-    while batch := list(islice(items, wanted)):
-        if all(isinstance(item, os.PathLike) for item in batch):
-            for path in batch:
-                yield from _read_path(path, reading, notices)
-            continue
-        lines = list(range(number, number + len(batch)))
-        block = _of_items(
-            batch, Documents([_ITEMS] * len(batch), lines, [None] * len(batch)), reading
-        )
-        yield block
-        number += len(batch)
-        wanted = max(
-            1, min(4 * wanted, len(batch) * decoding.CHUNK_BYTES // (sum(map(len, batch)) + 1) // 2)
-        )
-
-
-def _of_items(items: list[Any], begun: Documents, reading: Reading) -> Block:
-    kinds = set(map(type, items))
-    if all(issubclass(kind, str) for kind in kinds):
-        return _of_texts(items, begun, reading)
-    for line, item in zip(begun.lines, items, strict=True):
-        listed = hasattr(item, "__len__") and not isinstance(item, str | bytes | Mapping)
-        if not listed and not (isinstance(item, str) and isinstance(items[0], str)):
-            raise DataError(
-                f"item {line:,} of the input is {type(item).__name__}: "
-                "give only strings, or only lists of tokens"
+    taken = {file.resolve() for given in inputs for file in files_of(given)}
+    for file in files_of(other):
+        if file.resolve() in taken:
+            raise UsageError(
+                f"{display_name(file)}: the {option} text is also trained or tuned on; "
+                "keep it apart from the other inputs"
             )
-        if listed and isinstance(items[0], str):
-            raise DataError(f"item {line:,} of the input is a list of tokens among strings")
-    return Block(items, begun)
-
-
-def _of_texts(texts: list[str], begun: Documents, reading: Reading) -> Block:
-    encode = reading.tokenizer.encode if reading.tokenizer.sentences == "split" else str.encode
-    try:
-        content = DOCUMENT_BYTE.join(chain(map(encode, texts), [b""]))
-    except UnicodeEncodeError as error:
-        place = begun.lines[next(i for i, text in enumerate(texts) if error.object in text)]
-        raise DataError(f"item {place:,} of the input holds a lone surrogate") from None
-    if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return Block(content, begun)
-
-
-def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator[Block]:
-    """A file, or a folder without its pictures and the tables that only describe its texts."""
-    files, skipped = find_files(path), []
-    for done, file in enumerate(files):
-        suffix = format_suffix(file)
-        format = reading.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
-        read = {"text": _read_file, "jsonl": _read_records}.get(format, _read_table)
-        try:
-            for block in read(file, replace(reading, format=format)):
-                report("reading", done / len(files) if len(files) > 1 else None)
-                yield block
-        except NotTextError:
-            skipped.append(file)
-            if len(skipped) == len(files) or suffix in (".txt", ".jsonl", ".ndjson"):
-                raise
-    if skipped:
-        notices.append(f"{path}: left out {len(skipped):,} with no text, such as {skipped[0]}")
-
-
-def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
-    tokenizer, begun = reading.tokenizer, Documents([display_name(path)], [0], [None])
-    for text in read_whole_units(
-        path, reading.encoding, tokenizer.safe_cut, "token", decoding.MAX_TOKEN
-    ):
-        yield Block(tokenizer.encode(text), begun)
-        begun = no_documents()
-    yield Block(DOCUMENT_BYTE, begun)
-
-
-def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
-    from enuf.data import table_text  # needs PyArrow
-
-    def begun(lines: list[int]) -> Documents:
-        return Documents([display_name(path)] * len(lines), lines, [None] * len(lines))
-
-    field = reading.field
-    try:
-        for table in table_text.read_parts(path, str(reading.format), field, reading.encoding):
-            if table.sentences is not None:
-                tokens, lines = table_text.tokens_of(table, field, reading.tokenizer.lower)
-                yield Block(tokens, begun(lines))
-                continue
-            for texts, lines in table_text.texts_of(table, field):
-                yield _of_texts(texts, begun(lines), reading)
-    except UsageError as error:
-        raise NotTextError(f"{error}; name the one that holds the text with --field") from None
-
-
-def _read_records(path: Path, reading: Reading) -> Iterator[Block]:
-    name, first = display_name(path), 1
-    for lines in read_lines(path, reading.encoding):
-        texts, numbers = [], []
-        records: list[str | None] = []
-        for number, line in enumerate(lines, first):
-            if line and not line.isspace():
-                texts.append(_text_of(line, reading.field, name, number))
-                numbers.append(number)
-                records.append(line)
-        first += len(lines)
-        yield _of_texts(texts, Documents(list(repeat(name, len(texts))), numbers, records), reading)
-
-
-def _text_of(line: str, field: str, name: str, number: int) -> str:
-    try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError as error:
-        cause = f"not a JSON record on one line ({error.msg}, at column {error.colno})"
-    else:
-        fields = record if isinstance(record, dict) else {}
-        if field not in fields:
-            field = next((key for key in fields if key.strip().lower() == field.lower()), field)
-        if not isinstance(record, dict):
-            cause = "not a JSON object"
-        elif field not in record:
-            cause = f"no field {field!r}; choose one of {', '.join(record)[:200]} with --field"
-        elif record[field] is None or isinstance(record[field], str):
-            return record[field] or ""
-        else:
-            cause = f"the field {field!r} is not text"
-    raise (NotTextError if number == 1 else DataError)(f"{name}, line {number:,}: {cause}")

@@ -2,53 +2,37 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import Bytes, Ids, Integers, offsets_of
+from enuf.base.arrays import Ids, offsets_of
 from enuf.base.errors import DataError, UsageError, check_choice
-from enuf.base.kernel import inline, kernel
-from enuf.data.spans import PADDING, Spans, padded
+from enuf.data.characters import DOCUMENT_BYTE, SENTENCE_BYTE, WHITE_SPACE, find_tokens
+from enuf.data.sentence_ends import LAST_SAFE_SPACE, mark_sentences
+from enuf.data.spans import PADDING, Spans
 from enuf.data.subwords import SUBWORD_KINDS, Subwords, checksum, define, subwords
 from enuf.data.vocabulary import Vocabulary
 
 TOKENIZERS = ("whitespace", "words", "chars")
 SENTENCE_MODES = ("lines", "split", "none")
-WHITE_SPACE = " \t\n\r\v\f\0"
 
-# A block's first ids are breaks, not words. UTF-8 never holds the bytes FE and FF.
+# A block's first ids are breaks, not words.
 LINE_END, SENTENCE_END, DOCUMENT_END, GAP = range(4)
-SENTENCE_BYTE, DOCUMENT_BYTE = b"\xfe", b"\xff"
 _BREAKS = (b"\n", SENTENCE_BYTE, DOCUMENT_BYTE, b" ")
 BREAKS = len(_BREAKS)
 ABSENT = "#"
 """Starts a definition that is only the checksum of the real one."""
 
-# What a character does: it parts tokens, joins its like in a token, or is a token alone.
-_UNCLASSIFIED, _SPACE, _LETTER, _ALONE, _APOSTROPHE = range(5)
-_PAGE = 256
 _SPACES = bytes.maketrans(b"\t\r\v\f\0", b"     ")
 
-_CLOSERS = "\"'”’»)\\]"
-_TITLES = "Mr Mrs Ms Messrs Dr Prof St Sr Jr Mt No Gen Col Capt Lt Rev Hon Gov Sen Rep vs cf Fig"
-_NO_TITLE = "".join(
-    rf"(?<!\b{title}\.)" for title in [*_TITLES.split(), "[A-HJ-Z]", r"[A-Za-z]\.[A-Za-z]"]
-)
-_SENTENCE = re.compile(
-    rf"([.!?…।؟。！？](?:(?<=[。！？])[。！？」』{_CLOSERS}]*+"
-    rf"|{_NO_TITLE}[{_CLOSERS}]*+(?=\s++[\"'“‘«(\[]*+[^a-zß-ÿα-ωа-џ,;.])))"
-)
 _BREAK = re.compile(rb"(\n|\xfe[ \t]*|\xff)")
 _LAST_SPACE = re.compile(rf"(?s).*[{WHITE_SPACE}]")
-_LAST_SAFE_SPACE = re.compile(rf"(?s).*(?:[^\s.!?…।؟{_CLOSERS}](?=[{WHITE_SPACE}])|。(?=\w))")
 
 
 class Tokens(NamedTuple):
@@ -128,27 +112,21 @@ class Tokenizer:
         if self.sentences != "split" and self.definition and "\n" in text:
             return text.rfind("\n") + 1
         careful = self.sentences == "split" or self.definition
-        found = (_LAST_SAFE_SPACE if careful else _LAST_SPACE).match(text)
+        found = (LAST_SAFE_SPACE if careful else _LAST_SPACE).match(text)
         return found.end() if found else 0
 
     def encode(self, text: str) -> bytes:
         """UTF-8 for `of_text`, with the sentence ends marked if they must be found."""
-        if self.sentences != "split":
-            return text.encode()
-        pieces = map(str.encode, _SENTENCE.split(text))
-        return SENTENCE_BYTE.join(map(b"".join, zip(pieces, chain(pieces, [b""]), strict=False)))
+        return mark_sentences(text) if self.sentences == "split" else text.encode()
 
     def of_text(self, text: bytes) -> Tokens:
         if self.definition:
             return self._of_subwords(text)
         if self.tokenize == "chars":
             text = text.translate(_SPACES)
-        buffer, kinds = padded(text), character_kinds(self.tokenize)
-        begin, end = np.empty((2, len(text) + 1), np.int64)
-        while (tokens := split(buffer, kinds, begin, end)) < 0:
-            _classify(kinds, self.tokenize, -tokens // _PAGE)
-        distinct = Vocabulary(Spans.of(_BREAKS), room=min(tokens // 8, 1 << 15))
-        ids = distinct.add(Spans(buffer, begin[:tokens], end[:tokens]))
+        tokens = find_tokens(text, self.tokenize)
+        distinct = Vocabulary(Spans.of(_BREAKS), room=min(len(tokens.begin) // 8, 1 << 15))
+        ids = distinct.add(tokens)
         words = distinct.spans.take(slice(BREAKS, None))
         if self.lower and len(words.begin):
             lines = words.text[words.begin[0] : -PADDING].tobytes()
@@ -201,80 +179,3 @@ class Tokenizer:
 
 def _is_a_name(given: str) -> bool:
     return "." not in given and not os.path.exists(given)  # noqa: PTH110
-
-
-@cache
-def character_kinds(tokenize: str) -> Bytes:
-    """What each code point does. `words` classifies a page when it first meets it."""
-    default = {"whitespace": _LETTER, "chars": _ALONE, "words": _UNCLASSIFIED}[tokenize]
-    kinds = np.full(256 if tokenize == "whitespace" else 0x110000, default, np.uint8)
-    if tokenize == "words":
-        _classify(kinds, tokenize, 0)
-    if tokenize != "chars":
-        kinds[list(WHITE_SPACE.encode())] = _SPACE
-    if tokenize == "whitespace":
-        kinds[list(SENTENCE_BYTE + DOCUMENT_BYTE)] = _ALONE
-    kinds[ord("\n")] = _ALONE
-    return kinds
-
-
-def _classify(kinds: Bytes, tokenize: str, page: int) -> None:
-    for point in range(page * _PAGE, (page + 1) * _PAGE):
-        character = chr(point)
-        if character.isspace() or character in "\u200b\ufeff":
-            kinds[point] = _SPACE
-        elif character in "'’":
-            kinds[point] = _APOSTROPHE
-        elif unicodedata.name(character, "").startswith(("CJK", "HIRAGANA")):
-            kinds[point] = _ALONE  # these scripts put no space between words
-        elif unicodedata.category(character)[0] in "LMN" or character in "\u00ad\u200c\u200d":
-            kinds[point] = _LETTER
-        else:
-            kinds[point] = _ALONE
-
-
-@inline
-def _character(text: Bytes, at: int) -> tuple[int, int]:
-    """The code point at text[at] and its width in bytes. Our break bytes read as line ends."""
-    lead = np.int64(text[at])
-    if lead < 0x80:
-        return lead, 1  # type: ignore[return-value]
-    if lead >= 0xFE:
-        return 10, 1
-    width = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
-    point = lead & (0x7F >> width)
-    for follower in range(1, width):
-        point = point << 6 | text[at + follower] & 0x3F
-    return point, width  # type: ignore[return-value]
-
-
-@kernel
-def split(text: Bytes, kinds: Bytes, begin: Integers, end: Integers) -> int:
-    """Fill in the tokens' spans and give their number, or minus a code point that has no kind.
-
-    Every step writes both places and moves on only at an edge, so no branch depends on where
-    words end. A table of 256 kinds is for bytes: nothing is decoded.
-    """
-    size = len(text) - PADDING
-    decode = len(kinds) > 256
-    opened = closed = np.uint64(0)
-    at, previous = 0, _SPACE
-    while at < size:
-        point, width = np.int64(text[np.uint64(at)]), 1
-        if decode and point >= 0x80:
-            point, width = _character(text, at)  # type: ignore[assignment]
-        kind = kinds[np.uint64(point)]
-        if kind == _UNCLASSIFIED:
-            return -point  # type: ignore[return-value]
-        if kind == _APOSTROPHE:
-            following = _character(text, at + width)[0]
-            if kinds[following] == _UNCLASSIFIED:
-                return -following
-            kind = _LETTER if previous == _LETTER and kinds[following] == _LETTER else _ALONE
-        edge = (kind != _LETTER) | (previous != _LETTER)
-        begin[opened], end[closed] = at, at
-        opened += np.uint64(edge & (kind != _SPACE))
-        closed += np.uint64(edge & (previous != _SPACE))
-        at, previous = at + width, kind
-    end[closed] = size
-    return np.int64(opened)  # type: ignore[return-value]

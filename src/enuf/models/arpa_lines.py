@@ -7,8 +7,8 @@ import numpy as np
 from enuf.base.arrays import Array, Bytes, Floats, Integers, frozen
 from enuf.base.intrinsics import load8
 from enuf.base.kernel import inline, kernel
+from enuf.data.characters import WHITE_SPACE
 from enuf.data.spans import PADDING, Spans
-from enuf.data.tokenizer import WHITE_SPACE
 
 _LINE_END, _PLUS, _MINUS, _POINT, _ZERO, _E = b"\n+-.0e"
 _LOWER_CASE = 32

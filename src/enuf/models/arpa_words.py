@@ -8,8 +8,8 @@ import re
 
 import numpy as np
 
+from enuf.data.characters import WHITE_SPACE
 from enuf.data.spans import PADDING, Spans
-from enuf.data.tokenizer import WHITE_SPACE
 
 _CODES = rb"U\+00(00|09|0A|0B|0C|0D|20|3C)>"
 _UNWRITABLE = re.compile(b"[" + WHITE_SPACE.encode() + b"]|<(?=" + _CODES + b")")

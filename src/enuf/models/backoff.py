@@ -11,7 +11,7 @@ from enuf.base.intrinsics import choose, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges
 from enuf.counting.lookup import BATCH, SCRATCH_ROWS, find_batch
-from enuf.data.tokenizer import split
+from enuf.data.characters import split
 from enuf.data.vocabulary import BEGIN, END, UNKNOWN, look_up
 from enuf.models.trie import Trie
 

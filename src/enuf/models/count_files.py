@@ -1,23 +1,25 @@
 """N-gram counts in SRILM's text form: on each line the words, then their count."""
 
-import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from enuf.base.arrays import Array, Bytes, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
-from enuf.base.files import display_name, find_files, format_suffix, open_input
+from enuf.base.files import display_name, files_of, format_suffix, open_input
 from enuf.base.kernel import kernel
 from enuf.base.work import report
 from enuf.counting.counts import Level
 from enuf.counting.listed import Lines, completed, levels_of
-from enuf.data import decoding
+from enuf.data.characters import find_tokens
+from enuf.data.corpus import common_words
+from enuf.data.decoding import read_whole_lines
 from enuf.data.sources import Input, Reading, describe
-from enuf.data.spans import Spans, padded
-from enuf.data.tokenizer import character_kinds, split
-from enuf.data.vocabulary import BEGIN, END, MARKS, UNKNOWN, Vocabulary
+from enuf.data.spans import Spans
+from enuf.data.vocabulary import BEGIN, END, UNKNOWN, Vocabulary
 from enuf.models.arpa_words import unescaped
 
 FORMAT = "counts"
@@ -32,19 +34,26 @@ def holds_counts(inputs: Sequence[Input], format: str | None) -> bool:
     """Whether the inputs are count files, by the format, their extension, or how they start."""
     if format is not None:
         return format == FORMAT
-    named = {isinstance(i, str | os.PathLike) and format_suffix(i) in _SUFFIXES for i in inputs}
-    if len(named) > 1:
+    found = {_are_counts(files_of(given)) for given in inputs}
+    if len(found) > 1:
         raise UsageError("give either count files or text, not both")
-    return True in named or _starts_like_counts(inputs[0])
+    return True in found
 
 
-def _starts_like_counts(given: object) -> bool:
+def _are_counts(files: list[Path]) -> bool:
+    named = [format_suffix(file) in _SUFFIXES for file in files]
+    return bool(files) and (all(named) or (not any(named) and _starts_like_counts(files[0])))
+
+
+def _starts_like_counts(path: Path) -> bool:
     """Count files have no usual extension, and would train a model of nonsense as text."""
-    if not (isinstance(given, str | os.PathLike) and os.path.isfile(given)):  # noqa: PTH113
+    if not path.is_file():  # a pipe can be read only once
         return False
-    with open_input(given) as file:
-        lines = file.read(1 << 14).split(b"\n")[:-1]
-    return all(map(_COUNT_LINE.fullmatch, lines)) and bool(_MARKED.search(b"\n".join(lines)))
+    with open_input(path) as file:
+        lines = file.read(1 << 14).removeprefix(BOM_UTF8).replace(b"\r", b"\n").split(b"\n")[:-1]
+    return all(map(_COUNT_LINE.fullmatch, filter(None, lines))) and bool(
+        _MARKED.search(b"\n".join(lines))
+    )
 
 
 def read_levels(
@@ -79,10 +88,7 @@ def read_levels(
     levels = levels_in(vocabulary)
     if min_count == 1 and max_vocab is None:
         return levels, vocabulary
-    seen = levels[0].count[len(MARKS) :].astype(np.int64)
-    commonest = np.argsort(-seen, kind="stable")[:max_vocab]
-    kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
-    common = Vocabulary(vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))
+    common = common_words(vocabulary, levels[0].count.astype(np.int64), min_count, max_vocab)
     return levels_in(common), common
 
 
@@ -110,19 +116,15 @@ def _parsed(
     inputs: Sequence[Input], encoding: str, order: int
 ) -> Iterator[tuple[Spans, Integers, Integers]]:
     for given in inputs:
-        if not isinstance(given, str | os.PathLike):
+        if not (files := files_of(given)):
             raise UsageError(f"counts are read from files, not from {type(given).__name__}")
-        for path in find_files(given):
+        for path in files:
             line = 1
-            for block in decoding.read_whole_units(
-                path, encoding, lambda text: text.rfind("\n") + 1, "line", decoding.MAX_RECORD
-            ):
+            for block in read_whole_lines(path, encoding):
                 report("reading")
-                text = padded(block.removesuffix("\n").encode() + b"\n")
-                begin, end = np.empty((2, len(text)), np.int64)
-                fields = split(text, character_kinds("whitespace"), begin, end)
-                rows = np.empty((2, fields // 3 + 1), np.int64)
-                found, lines, fine = _parse(text, begin[:fields], end[:fields], order, rows)
+                text, begin, end = find_tokens(f"{block}\n".encode(), "whitespace")
+                rows = np.empty((2, len(begin) // 3 + 1), np.int64)
+                found, lines, fine = _parse(text, begin, end, order, rows)
                 line += lines
                 if not fine:
                     raise DataError(

@@ -13,8 +13,9 @@ from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers
 from enuf.base.errors import UsageError
 from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
 from enuf.base.work import Progress, working
+from enuf.data.characters import character_kinds
 from enuf.data.spans import PADDING, Spans, padded
-from enuf.data.tokenizer import ABSENT, Tokenizer, character_kinds
+from enuf.data.tokenizer import ABSENT, Tokenizer
 from enuf.data.vocabulary import BEGIN, MARKS, UNKNOWN, Vocabulary
 from enuf.models.backoff import score_last, score_line, score_tokens
 from enuf.models.container import Container, Streamed, require, write_container

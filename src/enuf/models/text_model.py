@@ -7,9 +7,10 @@ import numpy as np
 
 from enuf.base.arrays import Bytes, Floats, Ids, Integers
 from enuf.base.errors import UsageError, check_whole
+from enuf.base.files import names_files
 from enuf.base.work import Progress, working
 from enuf.data.sentences import read_sentences
-from enuf.data.sources import Input, Reading, names_files
+from enuf.data.sources import Input, Reading
 from enuf.data.tokenizer import Tokenizer
 from enuf.data.vocabulary import BEGIN, END, UNKNOWN, Vocabulary
 from enuf.models.prediction import Prediction

@@ -7,10 +7,10 @@ import numpy as np
 
 from enuf.base.arrays import Array
 from enuf.base.errors import DataError
-from enuf.base.files import find_files, format_suffix
+from enuf.base.files import find_files, format_suffix, names_files
 from enuf.data.arrow import Texts, matches, pa, pc, to_texts
 from enuf.data.corpus import read_corpus
-from enuf.data.sources import Reading, names_files
+from enuf.data.sources import Reading
 from enuf.data.table import Column, Table, listed, match_names
 from enuf.data.tables import join_tables, read_table
 from enuf.data.vocabulary import BEGIN, END
