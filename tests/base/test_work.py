@@ -1,3 +1,5 @@
+from threading import get_ident
+
 import pytest
 
 from enuf.base.files import open_output
@@ -34,3 +36,8 @@ def test_replacing_a_file_keeps_its_mode_and_its_links(tmp_path):
         "new",
         0o600,
     )
+
+
+def test_a_single_task_starts_no_thread():
+    with working(threads=4):
+        assert list(parallel_map(lambda _: get_ident(), iter([0]))) == [get_ident()]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import Any, TypeVar
 
 from enuf.base.errors import check_whole
@@ -53,7 +53,11 @@ def thread_count() -> int:
 def parallel_map(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` on threads, in order, and only a few items ahead. Inside a task, work is serial."""
     threads = thread_count()
-    if threads == 1 or (isinstance(items, list) and len(items) == 1):
+    items = iter(items)
+    ahead = deque(islice(items, 2 if threads > 1 else 0))
+    alone = len(ahead) < 2  # starting threads would cost more than a small task
+    items = chain((ahead.popleft() for _ in range(len(ahead))), items)  # which lets each go
+    if alone:
         yield from map(task, items)
         return
 
