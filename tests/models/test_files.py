@@ -107,3 +107,10 @@ def test_arpa_has_every_back_off_and_long_words(tmp_path):
     unigrams = [line.split("\t") for line in text.split("\n\n")[1].splitlines()[1:]]
     assert {len(fields) for fields in unigrams} == {3}
     assert f"\ta {long}\n" in text
+
+
+def test_a_tiny_probability_is_not_written_as_zero(tmp_path):
+    path = tmp_path / "model.arpa"
+    path.write_text("\\data\\\nngram 1=3\n\n\\1-grams:\n-99 <s>\n-0.3 </s>\n-0.3 a\n\n\\end\\\n")
+    enuf.load(path).save(path)
+    assert enuf.load(path).log10("new") == pytest.approx(-100.3)

@@ -89,6 +89,9 @@ def _put_number(number: float, out: Bytes, at: int) -> int:
     out[at] = _MINUS
     at += number < 0
     size = abs(np.float64(number))
+    if 99 <= size < np.inf:  # readers take -99 for zero
+        out[at], out[at + 1], out[at + 2] = _ZERO + 1, _ZERO, _ZERO
+        return at + 3
     if not size < 99:
         out[at], out[at + 1] = _NINE, _NINE
         return at + 2
