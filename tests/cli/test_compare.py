@@ -28,13 +28,13 @@ def test_every_row_is_what_training_and_scoring_give():
         expected = pytest.approx((score.perplexity, score.perplexity_known), rel=1e-4)
         assert (row.perplexity, row.perplexity_known) == expected, row
     assert (result.tokens, result.oov, result.documents) == (score.tokens, score.oov, 100)
-    perplexities = [row.perplexity for row in result.results]
+    perplexities = [row.perplexity_fair for row in result.results]
     assert perplexities == sorted(perplexities)
 
 
 def test_the_interval_is_a_paired_t_interval_for_equal_documents():
     test, names = [line[:4] for line in generated(3) if len(line) >= 4], ["absolute", "laplace"]
-    best, other = enuf.compare(TRAIN, test=test, estimators=names, orders=2).results
+    best, other = enuf.compare(TRAIN, test=test, estimators=names, orders=2, vocab_size=1).results
     first, second = (
         enuf.train(TRAIN, order=2, estimator=name).score(test, per="document").rows["perplexity"]
         for name in names
@@ -102,6 +102,9 @@ def test_chains_of_a_table(cli, files):
         ("train.txt --orders 0,1", 2, "order must be"),
         ("train.txt --estimators katz --lambda 1", 2, "a setting of lidstone"),
         ("train.txt --test missing.txt", 1, "missing.txt: no such file"),
+        (". --test test.txt", 2, "test.txt: the test text is also trained or tuned on"),
+        ("train.txt --test test.txt --held-out test.txt", 2, "also trained or tuned on"),
+        ("train.txt --held-out ./train.txt", 2, "the held-out text is also"),
         ("tiny.txt", 1, "too little data for 5 folds"),
     ],
 )
@@ -110,3 +113,37 @@ def test_bad_input_gets_one_line(cli, files, options, status, message):
     run = cli("compare", *options.split())
     assert (run.status, run.err.count("\n")) == (status, 1)
     assert message in run.err
+
+
+@pytest.mark.parametrize("name", ["katz", "kneser-ney", "laplace"])
+def test_the_fair_perplexity_gives_new_words_their_true_share(name):
+    test = [["w0", "new", "w1", "w0"], ["w1", "novel"]]
+    model, p = enuf.train(TRAIN, order=2, estimator=name), []
+    for sentence in test:
+        state = model.begin()
+        for word in [*sentence, "</s>"]:
+            unknown, (log10, state) = model.step(state, "<unk>")[0], model.step(state, word)
+            p.append(10**log10 / (1 - 10**unknown) * 6 / 8 if word in model.vocabulary else 2 / 8)
+    best = enuf.compare(TRAIN, test=test, estimators=name, orders=2).best
+    assert best.perplexity_fair == pytest.approx(1 / stats.gmean(p), rel=1e-4)
+
+
+def test_fallbacks_are_announced():
+    notices = enuf.compare(["a b", "a c"], test=["a b"], estimators="katz", orders=2).notices
+    assert any(notice.startswith("katz, order 1, 2: too little data") for notice in notices)
+
+
+def test_copies_of_a_document_do_not_leak_between_folds():
+    documents = [" ".join(f"own{i}-{j}" for j in range(30)) for i in range(20)]
+    result = enuf.compare(documents * 2, estimators="kneser-ney", orders=2)
+    assert (result.documents, result.oov) == (20, 600)
+
+
+def test_a_misspelt_keyword_is_named():
+    with pytest.raises(enuf.UsageError, match="estimater is not an option"):
+        enuf.compare(TRAIN, estimater="katz")
+
+
+@pytest.mark.parametrize("command", ["counts"])
+def test_held_out_text_is_never_trained_on(cli, files, command):
+    assert "also trained" in cli(*command.split(), ".", "--held-out", "test.txt").err

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from inspect import getfullargspec
 from typing import Any
+
+import numpy as np
 
 from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.files import PathName
 from enuf.base.work import Progress, working
 from enuf.counting.classes import Classes
-from enuf.counting.ngrams import MAX_ORDER
-from enuf.data.sources import Input, Reading
+from enuf.counting.ngrams import MAX_ORDER, NgramInstances
+from enuf.data.sources import Input, Reading, check_apart
 from enuf.data.tokenizer import Tokenizer
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.registry import ESTIMATORS, find_estimators
@@ -19,6 +22,7 @@ from enuf.forecasting.comparison import contest, cross_validation
 from enuf.forecasting.conclusion import Question
 from enuf.forecasting.crossover import Advice
 from enuf.forecasting.orders import compare_orders
+from enuf.forecasting.repeats import find_repeats
 from enuf.models.count_files import holds_counts
 from enuf.models.training import Recipe
 
@@ -37,7 +41,10 @@ def compare(*inputs: Any, label: str | None = None, **options: Any) -> Compariso
         raise UsageError("give at least one input")
     if label is None:
         plural = {"estimator": "estimators", "order": "orders"}  # as the other verbs spell them
-        return compare_text(*inputs, **{plural.get(key, key): options[key] for key in options})
+        options = {plural.get(key, key): options[key] for key in options}
+        if unknown := sorted(options.keys() - getfullargspec(compare_text).kwonlyargs):
+            raise UsageError(f"{unknown[0]} is not an option for comparing on text")
+        return compare_text(*inputs, **options)
     from enuf.api.labelled import compare_chains  # it needs the [tables] extra
 
     return compare_chains(*inputs, label=label, **{"chains": (), **options})
@@ -90,6 +97,8 @@ def compare_text(
         raise UsageError("give either a test set or folds, not both")
     if holds_counts(inputs, format):
         raise UsageError("a comparison needs text, not counts")
+    check_apart("test", test, [*inputs, held_out])
+    check_apart("held-out", held_out, inputs)
     factors = Question.of(at).at
     reading = Reading(Tokenizer().but(tokenize, lower, sentences), format, field, encoding)
     recipe = Recipe(reading, max(orders), vocab, vocab_size, min_count, max_vocab, classes)
@@ -100,12 +109,18 @@ def compare_text(
         if folds is not None and (too_few(text.sizes) or len(text.sizes) < folds):
             folded = text.cut(max(int(text.sizes.sum()) // max(BLOCKS, 2 * folds), 4))
             notices.append(f"the text has few documents, so {len(folded.sizes)} blocks stand in")
-        splits = (
-            cross_validation(folded, folds or 0, seed)
-            if test is None
-            else [(text, recipe.read_like(text, test))]
-        )
-        result = contest(splits, folds, chosen, orders, held, seed)
+        splits: Iterable[tuple[NgramInstances, NgramInstances]]
+        if test is None:
+            copies = find_repeats(folded.corpus)[0]
+            if copies.any():  # a fold would be tested on what the others trained on
+                folded = folded.take(np.flatnonzero(~copies))
+                notices.append(f"left out {copies.sum():,} documents that copy earlier text")
+            splits = cross_validation(folded, folds or 0, seed)
+        else:
+            splits = [(text, tested := recipe.read_like(text, test))]
+            notices += tested.corpus.notices
+        is_open = vocab is None and vocab_size is None
+        result = contest(splits, folds, chosen, orders, held, seed, open_vocabulary=is_open)
         if forecast and len(orders) > 1 and weights is None and not result.best.zeros:
             best = next(each for each in chosen if each.name == result.best.estimator)
             endless = replace(text, vocab_size=vocab_size or _FORECAST_VOCABULARY)

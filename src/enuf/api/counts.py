@@ -16,7 +16,7 @@ from enuf.counting.counts import Counts, Instances
 from enuf.counting.ngrams import locate_ngrams, possible_values
 from enuf.counting.spectrum import Frequencies
 from enuf.data.corpus import read_corpus
-from enuf.data.sources import Input, Reading
+from enuf.data.sources import Input, Reading, check_apart
 from enuf.data.tokenizer import Tokenizer
 from enuf.data.vocabulary import BEGIN, END, Vocabulary
 from enuf.estimators.discounting import Discounting
@@ -114,6 +114,7 @@ def counts(
     recipe = Recipe(reading, order, vocab, vocab_size, min_count, max_vocab)
     if output is not None and str(output) != STANDARD_STREAM:
         check_output(output, [*inputs, vocab, held_out])
+    check_apart("held-out", held_out, inputs)
     resources = Resources(memory, scheduler, scratch, resumable)
     with working(threads, progress):
         job = Job(inputs, recipe, resources, output, listed=listed, settings="counts")

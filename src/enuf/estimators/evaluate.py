@@ -11,11 +11,15 @@ from enuf.counting.spectrum import bin_totals
 from enuf.estimators.estimator import Estimator, Shares
 
 
-def probabilities(counts: Counts, estimator: Estimator, located: Located) -> Floats:
-    """The probability of each instance's value, in its bins."""
+def probabilities(
+    counts: Counts, estimator: Estimator, located: Located, notices: dict[int, str] | None = None
+) -> Floats:
+    """The probability of each instance's value, in its bins. `notices` gets each depth's first."""
     probability: Floats = np.full(located.bins[0].shape[-1], 1 / counts.values)
     for depth, level in enumerate(counts.levels):
         shares = checked_shares(estimator, counts, depth)
+        if shares.notice and notices is not None:
+            notices.setdefault(depth, shares.notice)
         probability = refine(
             probability, level, shares, located.bins[depth], located.entries[depth]
         )

@@ -1,5 +1,6 @@
 """Estimators and orders side by side, on the same counts and the same test documents."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -7,17 +8,19 @@ from itertools import product
 
 import numpy as np
 
-from enuf.base.arrays import Floats, Integers, offsets_of
+from enuf.base.arrays import MISSING, Floats, Integers, offsets_of
 from enuf.base.errors import DataError
 from enuf.base.work import report
+from enuf.counting.counts import Located
 from enuf.counting.ngrams import NgramInstances
 from enuf.data.vocabulary import UNKNOWN
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.evaluate import probabilities
 from enuf.estimators.trials import BLOCKS, Trial, make_trials, too_few
 from enuf.forecasting.crossover import Advice
+from enuf.models.build import by_order
 
-_BITS, _KNOWN_BITS, _ZEROS = range(3)
+_FAIR_BITS, _BITS, _KNOWN_BITS, _ZEROS = range(4)
 _TAIL = 0.05  # of a 90% interval
 
 
@@ -30,6 +33,8 @@ class Contender:
     perplexity: float
     perplexity_known: float
     """With unknown words left out."""
+    perplexity_fair: float
+    """With every estimator giving new words the same share. The ranking and spread are of this."""
     cross_entropy: float
     zeros: float
     """The share of tokens with no probability."""
@@ -79,11 +84,14 @@ def contest(
     orders: Sequence[int],
     held_out: NgramInstances | None,
     seed: int,
+    *,
+    open_vocabulary: bool,
 ) -> Comparison:
     """Each training text is counted once, at its own order, which serves the lower ones too."""
     entrants = list(product(estimators, orders))
     sums: list[Floats] = []
     sizes, oov, notices = [], 0, []
+    fallbacks: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for fold, (training, test) in enumerate(splits):
         trial = Trial.of(training, test)
         tuning = cache(partial(make_trials, training, held_out, seed))
@@ -98,28 +106,47 @@ def contest(
             report("comparing", (fold + len(rows) / len(entrants)) / (folds or 1))
             if estimator.needs_held_out and (trials := tuning(two_way=estimator.two_way)):
                 estimator = estimator.fitted(*(each.coarsest(order) for each in trials))
-            shorter = trial.coarsest(order)
-            p = probabilities(shorter.counts, estimator, shorter.located)
+            said = fallbacks[estimator.name]
+            p, fair = _probabilities(trial.coarsest(order), estimator, said, open_vocabulary)
             with np.errstate(divide="ignore"):
                 bits = -np.log2(p)
-            columns = bits, np.where(known, bits, 0), p == 0
+                columns = -np.log2(fair), bits, np.where(known, bits, 0), p == 0
             rows.append([np.add.reduceat(each, edges[:-1], dtype=float) for each in columns])
         sums.append(np.array(rows))
         sizes.append(np.diff(edges))
         oov += int(np.count_nonzero(~known))
     by_document, tokens = np.concatenate(sums, axis=2), np.concatenate(sizes)
-    ranking = np.argsort(by_document[:, _BITS].sum(axis=1), kind="stable")
-    best = by_document[ranking[0], _BITS]
+    ranking = np.argsort(by_document[:, _FAIR_BITS].sum(axis=1), kind="stable")
+    best = by_document[ranking[0], _FAIR_BITS]
     results = [
         _contender(*entrants[i], by_document[i], best, tokens, oov) for i in map(int, ranking)
     ]
-    on_known = min(results, key=lambda each: each.perplexity_known)
-    if on_known.estimator != results[0].estimator:
-        notices.append(
-            f"{results[0].estimator} is first only for what it gives to unknown words; "
-            f"on known words, {on_known.estimator} is"
-        )
+    for name, said in fallbacks.items():
+        notices += [f"{name}, {each}" for each in by_order([*map(said.get, range(max(orders)))])]
     return Comparison(tuple(results), int(tokens.sum()), oov, len(tokens), folds, tuple(notices))
+
+
+def _probabilities(
+    trial: Trial, estimator: Estimator, notices: dict[int, str], open_vocabulary: bool
+) -> tuple[Floats, Floats]:
+    """Each token's probability, and the same once new words have their true share in every bin.
+
+    With no size for the vocabulary, what an estimator gives to <unk> is a convention: Katz gives
+    it the mass of all unseen words, and Kneser-Ney that of one.
+    """
+    counts, (bins, entries) = trial.counts, (trial.located.bins, trial.located.entries)
+    seen = counts.levels[0].count > 0
+    if not open_vocabulary or seen.sum() == counts.values:
+        p = probabilities(counts, estimator, trial.located, notices)
+        return p, p
+    with_a_new_word = Located(
+        [np.tile(each, 2) for each in bins],
+        [np.append(each, np.full(len(each), MISSING)) for each in entries],
+    )
+    p, one_new = probabilities(counts, estimator, with_a_new_word, notices).reshape(2, -1)
+    new = ~seen[entries[0]]
+    among_seen = p / (1 - one_new * (counts.values - seen.sum()))
+    return p, np.where(new, new.mean() * (p > 0), among_seen * (1 - new.mean()))
 
 
 def _contender(
@@ -130,16 +157,18 @@ def _contender(
     total, documents = tokens.sum(), len(tokens)
     bits = sums[_BITS].sum() / total
     gap, margin = np.inf, 0.0
+    fair = sums[_FAIR_BITS]
     if np.isfinite(bits):  # a ratio of sums, whose error comes from the documents' residuals
-        gap = (sums[_BITS] - best).sum() / total
-        error = np.std(sums[_BITS] - best - gap * tokens, ddof=1) * np.sqrt(documents) / total
+        gap = (fair - best).sum() / total
+        error = np.std(fair - best - gap * tokens, ddof=1) * np.sqrt(documents) / total
         margin = stdtrit(documents - 1, 1 - _TAIL) * error
-    least, most = np.quantile(2 ** (sums[_BITS] / tokens), [0.1, 0.9], method="nearest").tolist()
+    least, most = np.quantile(2 ** (fair / tokens), [0.1, 0.9], method="nearest").tolist()
     return Contender(
         estimator.name,
         order,
         float(2**bits),
         float(2 ** (sums[_KNOWN_BITS].sum() / (total - oov))),
+        float(2 ** (fair.sum() / total)),
         float(bits),
         float(sums[_ZEROS].sum() / total),
         (least, most),

@@ -13,9 +13,19 @@ def describe_comparison(comparison: Comparison, width: int = 100) -> str:
         f"Perplexity on {how} {comparison.tokens:,} tokens in {comparison.documents:,} documents; "
         f"{comparison.oov / comparison.tokens:.2%} are unknown words"
     )
-    head = ["estimator", "order", "all", "known", "documents, 10%-90%", "above the best (90%)"]
+    head = [
+        "estimator",
+        "order",
+        "all",
+        "known",
+        "fair",
+        "documents, 10%-90%",
+        "above the best (90%)",
+    ]
     rows = [_row(each, each is comparison.best) for each in comparison.results]
-    parts = [title, aligned([head, *rows])]
+    key = 'Ranked by "fair", in which every estimator gives new words the same share.'
+    differ = any(each.perplexity_fair != each.perplexity for each in comparison.results)
+    parts = [f"{title}\n{key}" if differ else title, aligned([head, *rows])]
     if comparison.advice:
         parts += [
             f"As the data grows, with {comparison.best.estimator}:",
@@ -35,7 +45,9 @@ def _row(each: Contender, is_best: bool) -> list[str]:
         )
         behind = f"{each.behind:+,.{1 if each.behind < 1 else 0}%} ({low} to {high})"
     spread = " to ".join(_perplexity(bound, 0) for bound in each.spread)
-    numbers = [_perplexity(each.perplexity, 2), _perplexity(each.perplexity_known, 2)]
+    numbers = [
+        _perplexity(n, 2) for n in (each.perplexity, each.perplexity_known, each.perplexity_fair)
+    ]
     return [each.estimator, str(each.order), *numbers, spread, behind]
 
 
