@@ -20,7 +20,7 @@ def answer(study=STUDY, **question):
     return conclude(study, Question.of(**question))
 
 
-@pytest.mark.parametrize("target", ["error=0.1", "error = 10%", ("error", 0.1), {"accuracy": 0.9}])
+@pytest.mark.parametrize("target", ["error=0.1", "Error = 10%", ("error", 0.1), {"accuracy": 0.9}])
 def test_a_target_inverts_the_curve_and_its_interval(target):
     found = answer(target=target).target
     assert found.verdict == "reachable"

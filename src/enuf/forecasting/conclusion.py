@@ -62,12 +62,16 @@ class Question:
         percents = frozenset(name for name, value in given.items() if "%" in str(value))
         return cls(whole, None if target is None else _parse_target(target), price, gain, percents)
 
-    def check_metric(self, names: Iterable[str]) -> None:
-        """Refuse a target for any other metric. Call it before the long work."""
+    def check_metric(self, names: Iterable[str]) -> str:
+        """The target's metric as `names` spell it. Any other is refused, so call this early."""
         choices = list(names)
         choices += [alias for alias, name in _ALIASES.items() if name in choices]
-        if self.target:
-            check_choice("the target's metric", self.target[0], choices)
+        if not self.target:
+            return ""
+        spellings = {name.casefold(): name for name in choices} | {name: name for name in choices}
+        asked = spellings.get(self.target[0]) or spellings.get(self.target[0].casefold())
+        check_choice("the target's metric", asked or self.target[0], choices)
+        return str(asked)
 
 
 @dataclass(frozen=True)
@@ -175,7 +179,7 @@ def _target(study: Study, question: Question) -> Target | None:
     asked, value = question.target
     if not study.projections:
         return Target(asked, value, "unknown", None, None, None, asked, value)
-    question.check_metric(study.projections)
+    asked = question.check_metric(study.projections)
     name = asked if asked in study.projections else _ALIASES[asked]
     projection = study.projections[name]
     whole = 100 if projection.unit == "percent" else 1
