@@ -63,10 +63,10 @@ class Model(TextModel):
         return score_tokens(self.trie, self.checked(tokens))
 
     def log10(self, sentence: str | Sequence[str]) -> float:
-        if type(sentence) is str and self._line_arrays and "\n" not in sentence:
+        if type(sentence) is str and self._line_arrays and _is_one_line(sentence):
             line = (sentence.lower() if self.tokenizer.lower else sentence).encode()
             total = score_line(line + _LINE_PADDING, *self._line_arrays)
-            if total == total and ("\r" not in sentence):
+            if total == total:
                 return total
         return super().log10(sentence)
 
@@ -192,6 +192,10 @@ class Model(TextModel):
     def _packed_ids(self) -> dict[str, bytes]:
         ids = {word: id.to_bytes(_ID_BYTES, "little") for id, word in enumerate(self.vocabulary)}
         return ids | {MARKS[BEGIN]: ids[MARKS[UNKNOWN]]}
+
+
+def _is_one_line(text: str) -> bool:
+    return "\n" not in text and "\r" not in text and "\ufeff" not in text
 
 
 def model_format(path: PathName) -> str:
