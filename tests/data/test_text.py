@@ -370,3 +370,10 @@ def test_a_list_of_names_is_never_trained_on_as_text(file):
     with pytest.raises(DataError, match=r"misspelt\.txt: no such file"):
         read([str(path), "misspelt.txt"])
     assert spelt(read([".", "..", "/"])) == [["."], [".."], ["/"]]
+
+
+def test_piped_counts_are_not_taken_for_text(monkeypatch):
+    counts = io.BufferedReader(io.BytesIO(b"<s>\t1\n</s>\t1\na\t1\n"))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(counts))
+    with pytest.raises(DataError, match="standard input: n-gram counts, not text"):
+        read("-")

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain, islice, repeat
 from operator import contains
 from pathlib import Path
@@ -15,11 +14,19 @@ from enuf.data import decoding
 from enuf.data.characters import DOCUMENT_BYTE
 from enuf.data.decoding import NotTextError, read_lines, read_whole_units, without_byte_order_marks
 from enuf.data.jsonl import text_of
-from enuf.data.sources import Documents, Input, Reading, format_of, no_documents
+from enuf.data.sources import (
+    COUNT_SUFFIXES,
+    Documents,
+    Input,
+    Reading,
+    format_of,
+    looks_like_counts,
+    no_documents,
+)
 from enuf.data.tokenizer import Tokens
 
 _ITEMS = "<input>"
-_OUTPUTS = (".arpa", ".enuf", ".counts", ".count")  # often saved beside their text
+_OUTPUTS = (".arpa", ".enuf", *COUNT_SUFFIXES)  # often saved beside their text
 
 
 class Block(NamedTuple):
@@ -116,7 +123,7 @@ def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator
         try:
             if suffix in _OUTPUTS and reading.format is None:
                 raise NotTextError(f"{file}: a model or counts, not text; or say --format text")
-            for block in read(file, replace(reading, format=format)):
+            for block in read(file, reading):
                 report("reading", done / len(files) if len(files) > 1 else None)
                 yield block
         except NotTextError:
@@ -132,7 +139,12 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
     for text in read_whole_units(
         path, reading.encoding, tokenizer.safe_cut, "token", decoding.MAX_TOKEN
     ):
-        yield Block(tokenizer.encode(text), begun)
+        content = tokenizer.encode(text)
+        if begun.sources and reading.format is None and looks_like_counts(content):
+            raise NotTextError(
+                f"{display_name(path)}: n-gram counts, not text; say --format counts or text"
+            )
+        yield Block(content, begun)
         begun = no_documents()
     yield Block(DOCUMENT_BYTE, begun)
 
@@ -145,7 +157,9 @@ def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
 
     field = reading.field
     try:
-        for table in table_text.read_parts(path, str(reading.format), field, reading.encoding):
+        for table in table_text.read_parts(
+            path, format_of(path, reading.format), field, reading.encoding
+        ):
             if table.sentences is not None:
                 tokens, lines = table_text.tokens_of(table, field, reading.tokenizer.lower)
                 yield Block(tokens, begun(lines))

@@ -1,6 +1,8 @@
 """What an input of text is, and the options for reading it."""
 
 import os
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -17,6 +19,9 @@ FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "xlsx", "conllu", "tagged",
 _FORMAT_OF_SUFFIX = {f".{name}": name for name in FORMATS} | {
     ".txt": "text", ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet",
 }  # fmt: skip
+COUNT_SUFFIXES = (".counts", ".count")
+HEAD_BYTES = 1 << 14
+_COUNT_LINE = re.compile(rb"[^\t]+\t\d+\s*")
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,15 @@ def describe(inputs: Sequence[Input]) -> str:
 
 def format_of(path: PathName, format: str | None) -> str:
     return format or _FORMAT_OF_SUFFIX.get(format_suffix(path), "text")
+
+
+def looks_like_counts(start: bytes) -> bool:
+    """Whether every line is an n-gram and its count, and a sentence mark is among them."""
+    head = start[:HEAD_BYTES].removeprefix(BOM_UTF8).replace(b"\r", b"\n")
+    if not (head.startswith(b"<s>\t") or b"\n<s>\t" in head or b"</s>\t" in head):
+        return False
+    lines = [line for line in head.split(b"\n")[:-1] if line]
+    return bool(lines) and all(map(_COUNT_LINE.fullmatch, lines))
 
 
 def check_apart(option: str, other: Input | None, inputs: Iterable[Input | None]) -> None:

@@ -1,7 +1,5 @@
 """N-gram counts in SRILM's text form: on each line the words, then their count."""
 
-import re
-from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,15 +15,19 @@ from enuf.counting.listed import Lines, completed, levels_of
 from enuf.data.characters import find_tokens
 from enuf.data.corpus import common_words
 from enuf.data.decoding import read_whole_lines
-from enuf.data.sources import Input, Reading, describe
+from enuf.data.sources import (
+    COUNT_SUFFIXES,
+    HEAD_BYTES,
+    Input,
+    Reading,
+    describe,
+    looks_like_counts,
+)
 from enuf.data.spans import Spans
 from enuf.data.vocabulary import BEGIN, END, UNKNOWN, Vocabulary
 from enuf.models.arpa_words import unescaped
 
 FORMAT = "counts"
-_SUFFIXES = (".counts", ".count")
-_COUNT_LINE = re.compile(rb"[^\t]+\t\d+\s*")
-_MARKED = re.compile(rb"^<s>\t|</s>\t", re.MULTILINE)
 _LINE_END, _ZERO = b"\n0"
 _MAX_DIGITS = 15  # so that sums stay exact in floating point
 
@@ -41,7 +43,7 @@ def holds_counts(inputs: Sequence[Input], format: str | None) -> bool:
 
 
 def _are_counts(files: list[Path]) -> bool:
-    named = [format_suffix(file) in _SUFFIXES for file in files]
+    named = [format_suffix(file) in COUNT_SUFFIXES for file in files]
     return bool(files) and (all(named) or (not any(named) and _starts_like_counts(files[0])))
 
 
@@ -50,10 +52,7 @@ def _starts_like_counts(path: Path) -> bool:
     if not path.is_file():  # a pipe can be read only once
         return False
     with open_input(path) as file:
-        lines = file.read(1 << 14).removeprefix(BOM_UTF8).replace(b"\r", b"\n").split(b"\n")[:-1]
-    return all(map(_COUNT_LINE.fullmatch, filter(None, lines))) and bool(
-        _MARKED.search(b"\n".join(lines))
-    )
+        return looks_like_counts(file.read(HEAD_BYTES))
 
 
 def read_levels(
