@@ -208,6 +208,15 @@ def test_forged_facts_are_refused_or_harmless(saved, tmp_path):
                 assert len(Classifier.load(tmp_path / "bad.enuf").predict(random_rows(20))) == 20
 
 
+@pytest.mark.filterwarnings("error")
+def test_offsets_that_are_not_numbers_are_refused_quietly(saved, tmp_path):
+    container = read_container(saved[1])
+    arrays = container.arrays | {"start": container.arrays["start"] * np.nan}
+    write_container(tmp_path / "bad.enuf", container.kind, container.facts, arrays)
+    with pytest.raises(EnufError, match="offsets do not fit"):
+        Classifier.load(tmp_path / "bad.enuf")
+
+
 def test_a_stored_classifier_of_format_1_still_predicts():
     """It learnt the/D cat/N sat/V, twice, with the bins `word,tag[-1] > word:kind+word:suffix2`."""
     model = enuf.load(Path(__file__).parent / "stored" / "v1-classifier.enuf")

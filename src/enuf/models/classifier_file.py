@@ -69,7 +69,7 @@ def read_classifier(path: PathName, container: Container) -> tuple[Fitted, Any]:
     facts, arrays = container.facts, container.arrays
     if container.kind != KIND:
         raise UsageError(f"{path}: not a classifier")
-    with checking(path):
+    with checking(path), np.errstate(invalid="ignore"):  # what is cast is checked afterwards
         levels = [tuple(tuple(map(_indicator, it)) for it in level) for level in facts["levels"]]
         require(all(level and all(level) for level in levels), "a level has no indicators")
         chain = Chain(str(facts["label"]), (((),), *levels))
