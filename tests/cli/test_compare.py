@@ -144,6 +144,6 @@ def test_a_misspelt_keyword_is_named():
         enuf.compare(TRAIN, estimater="katz")
 
 
-@pytest.mark.parametrize("command", ["counts"])
+@pytest.mark.parametrize("command", ["counts", "train -o m.enuf --estimator lidstone"])
 def test_held_out_text_is_never_trained_on(cli, files, command):
     assert "also trained" in cli(*command.split(), ".", "--held-out", "test.txt").err

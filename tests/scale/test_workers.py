@@ -15,6 +15,7 @@ from enuf.scale import workers
 def client(peer):
     dask = peer("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # its status port, not 8787
     with (
         dask.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         dask.Client(cluster, set_as_default=False) as connected,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.files import PathName, check_output
 from enuf.base.work import Progress, working
-from enuf.data.sources import Input, Reading
+from enuf.data.sources import Input, Reading, check_apart
 from enuf.data.tokenizer import Tokenizer
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.registry import find_estimator
@@ -90,6 +90,7 @@ def train(
     assert isinstance(estimator, Estimator)
     if held_out is not None and not estimator.needs_held_out:
         raise UsageError(f"{estimator.name} has nothing to tune on held-out text")
+    check_apart("held-out", held_out, inputs)
     listed = holds_counts(inputs, format)
     tokenizer = Tokenizer().but(tokenize, lower, sentences)
     reading = Reading(tokenizer, None if listed else format, field, encoding)

@@ -67,7 +67,7 @@ def open_input(path: PathName) -> Iterator[BinaryIO]:
         if isinstance(error, OSError) and error.strerror:
             raise DataError(f"{display_name(path)}: {error.strerror.lower()}") from None
         if isinstance(error, OSError | EOFError | zlib.error | lzma.LZMAError) or (
-            library.startswith(("isal", "igzip", "zlib", "zstd", "zstandard", "backports"))
+            library.startswith(("isal", "igzip", "zlib", "zstd", "backports", "compression"))
         ):
             raise DataError(f"{display_name(path)}: damaged compressed data ({error})") from None
         raise

@@ -16,19 +16,19 @@ def _number(text: str) -> float:
     try:
         return float(Decimal(text[:-1] + _SUFFIXES.get(text[-1:], text[-1:])))
     except ArithmeticError:
-        raise ValueError(f"{text!r} is not a number") from None
+        raise click.BadParameter(f"{text!r} is not a number") from None
 
 
 def _size(text: str) -> int:
     if not (number := _number(text)).is_integer():
-        raise ValueError(f"{text!r} is not a whole number")
+        raise click.BadParameter(f"{text!r} is not a whole number")
     return int(number)
 
 
 def _target(text: str) -> tuple[str, float]:
     metric, equals, value = text.partition("=")
     if not equals:
-        raise ValueError(f"write METRIC=VALUE, such as error=0.12, not {text!r}")
+        raise click.BadParameter(f"write METRIC=VALUE, such as error=0.12, not {text!r}")
     return metric.strip(), _number(value)
 
 

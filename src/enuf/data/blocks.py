@@ -167,7 +167,8 @@ def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
             for texts, lines in table_text.texts_of(table, field):
                 yield _of_texts(texts, begun(lines), reading)
     except UsageError as error:
-        raise NotTextError(f"{error}; name the one that holds the text with --field") from None
+        advice = "name a column of text with --field, or one of labels with --label"
+        raise NotTextError(f"{error}; {advice}") from None
 
 
 def _read_records(path: Path, reading: Reading) -> Iterator[Block]:

@@ -165,7 +165,8 @@ def _check_lengths(data: tuple[Any, ...], groups: Any) -> int:
     if not 1 <= len(data) <= 2:
         raise UsageError("give a learner its data: forecast(learner, X) or forecast(learner, X, y)")
     columns = [*data, *([] if groups is None else [groups])]
-    if not all(hasattr(c, "__getitem__") and not isinstance(c, str | Mapping) for c in columns):
+    sized = all(hasattr(c, "__getitem__") or hasattr(c, "tocsr") for c in columns)
+    if not sized or any(isinstance(c, str | Mapping) for c in columns):
         raise UsageError("X, y and groups must be lists, arrays or data frames")
     lengths = [column.shape[0] if hasattr(column, "shape") else len(column) for column in columns]
     if len(set(lengths)) > 1:

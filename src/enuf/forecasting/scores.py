@@ -85,7 +85,8 @@ def project_score(
     value, good_end, bad_end = sign * outlook.lines(WEIGHTS["score"])
     if np.isfinite(best := most if rising else least):  # the good end nears it, and never meets it
         room = np.maximum(sign * (value - best), 1e-300)
-        good_end = best + sign * room * np.exp(-np.abs(value - good_end) / room)
+        with np.errstate(over="ignore"):
+            good_end = best + sign * room * np.exp(-np.abs(value - good_end) / room)
     low, high = (bad_end, good_end) if rising else (good_end, bad_end)
     projection = Projection(name, unit, curve, doubts.instances, value, low, high, rising=rising)
     return projection.within(least, most)
