@@ -25,6 +25,7 @@ MAX_ORDER = 64
 MAX_TOKENS = 2**32 - 2
 _NONE = 2**32 - 1  # the label of an n-gram that would run past the end of its sentence
 _AHEAD = 32
+_LONGEST_PIECE = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,9 @@ def _sort_by_word_before(
 
     Gives the new places, their old labels (with none, their words) and the words' counts.
     """
-    pieces = ranges(len(places), max(1, min(thread_count(), len(places) // (4 * words + 65536))))
+    # Each piece needs a cursor for every word. Pieces stay short enough for Ctrl-C to get through.
+    wanted = max(thread_count(), len(places) // _LONGEST_PIECE)
+    pieces = ranges(len(places), max(1, min(wanted, len(places) // (4 * words + 65536))))
     word = np.empty(len(places), np.uint32)
     cursors = np.zeros((len(pieces), words), np.uint32)
     tasks = [(slice(*piece), cursor) for piece, cursor in zip(pieces, cursors, strict=True)]
