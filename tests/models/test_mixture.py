@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import enuf
@@ -39,6 +39,11 @@ def test_the_mixture_and_its_merge_sum_to_one(parts, context):
 
 
 @given(arpa_texts(), arpa_texts())
+@example(  # "b" has nothing left but rounding error for the words that "b b" does not list
+    "\\data\\\nngram 1=2\n\\1-grams:\n-0.86 b -0.01\n-1.56 a -0.01\n\\end\\",
+    "\\data\\\nngram 1=2\nngram 2=1\nngram 3=3\n\\1-grams:\n-0.01 b -0.01\n-0.52 a -0.01\n"
+    "\\2-grams:\n-0.01 a a\n\\3-grams:\n-0.01 a a a\n-0.01 b b a\n-0.07 b b b\n\\end\\",
+)
 def test_unnormalised_files_merge_into_a_valid_model(first, second):
     merged = enuf.mix(load_text(first), load_text(second)).merged()
     merged.trie.check(len(merged.vocabulary))

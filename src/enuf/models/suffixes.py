@@ -130,20 +130,25 @@ def normalised(trie: Trie) -> Trie:
     result = Trie(trie.orders, trie.start, trie.value, log10, backoff)
     if (total := probabilities(log10[: trie.words]).sum()) > 1 + _NOISE:
         log10[: trie.words] -= np.log10(total)
-    for layer in layers(result, no_links(trie)):
+    # What each context really sums to. A large weight above would magnify its rounding error.
+    links, totals = no_links(trie), np.ones(len(backoff) + 1)
+    if total > 1 - 10 * _NOISE:
+        totals[-1] = probabilities(log10[: trie.words]).sum()
+    for layer in layers(result, links):
         own, lower = layer.sums(log10[layer.entries]), layer.sums(layer.lower)
-        left = np.maximum(1 - lower, 0)
+        left = np.maximum(totals[links[layer.contexts]] - lower, 0)
         old = probabilities(np.minimum(backoff[layer.contexts], _LARGEST_WEIGHT))
         weight = np.where(
-            left > _NOISE, (np.maximum(1 - own, 0) + _NOISE * old) / (left + _NOISE), old
+            left > 10 * _NOISE, (np.maximum(1 - own, 0) + _NOISE * old) / (left + _NOISE), old
         )
         total = own + weight * left
         if (wrong := (np.abs(total - 1) > 10 * _NOISE) & (total > 0)).any():
             total[~wrong] = 1
             log10[layer.entries] -= np.log10(total)[owners(layer.start)]
-            weight /= total
+            own, weight = layer.sums(log10[layer.entries]), weight / total
         with np.errstate(divide="ignore"):
             backoff[layer.contexts] = np.where(np.diff(layer.start) > 0, np.log10(weight), 0)
+        totals[layer.contexts] = own + probabilities(backoff[layer.contexts]) * left
     return result
 
 
