@@ -1,6 +1,7 @@
 """Training with Kneser-Ney, and every way of scoring."""
 
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -165,3 +166,10 @@ def test_progress_reaches_the_callback():
     stages = []
     enuf.train(LINES, progress=lambda stage, fraction: stages.append(stage))
     assert {"counting", "smoothing"} <= set(stages)
+
+
+def test_offsets_of_64_bits_score_alike(model):
+    wide = replace(model, trie=replace(model.trie, start=model.trie.start.astype(np.int64)))
+    assert wide.log10(LINES[0]) == model.log10(LINES[0])
+    assert wide.step(wide.begin(), "w1") == model.step(model.begin(), "w1")
+    assert wide.score(LINES) == model.score(LINES)

@@ -80,6 +80,16 @@ def _choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), build
 
 
+def _pointer(_: Any, address: Any) -> Any:
+    """A number as a pointer, for `numba.carray`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], cgutils.voidptr_t)
+
+    return types.voidptr(types.int64), build
+
+
+pointer = intrinsic(_pointer)
 prefetch = intrinsic(_prefetch)
 load8 = intrinsic(_load8)
 store8 = intrinsic(_store8)

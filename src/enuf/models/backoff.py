@@ -6,14 +6,15 @@ its first word). Working order by order over a batch lets the look-ups wait for 
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers, frozen
+from enuf.base.arrays import MISSING, Bytes, Floats, Ids, Integers, frozen
 from enuf.base.intrinsics import choose, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges
 from enuf.counting.lookup import BATCH, SCRATCH_ROWS, find_batch
-from enuf.data.characters import split
-from enuf.data.vocabulary import BEGIN, END, UNKNOWN, look_up
+from enuf.data.vocabulary import BEGIN
 from enuf.models.trie import Trie
+
+_SHORT = 100  # so few tokens wait on each cache miss in turn, and gain from early loads
 
 
 def score_tokens(trie: Trie, tokens: Ids) -> tuple[Floats, Bytes]:
@@ -22,14 +23,12 @@ def score_tokens(trie: Trie, tokens: Ids) -> tuple[Floats, Bytes]:
     <s> starts a new history, and scores 0 at order 0. Ids must be below `trie.words`.
     """
     log10, matched = np.empty(len(tokens), np.float32), np.empty(len(tokens), np.uint8)
-    parallel_ranges(
-        _score_range, len(tokens), *trie.arrays.values(), frozen(tokens), log10, matched
-    )
+    parallel_ranges(score_range, len(tokens), *trie.arrays.values(), frozen(tokens), log10, matched)
     return log10, matched
 
 
 @kernel
-def _score_range(
+def score_range(
     first: int,
     last: int,
     orders: Integers,
@@ -60,6 +59,9 @@ def _score_range(
             for i in range(size - 1):
                 context[i + 1] = choose(words[i + 1] == BEGIN, MISSING, entry[i])
             find_batch(start, value, orders[1], context[:size], words, entry, scratch)
+            for i in range(size if size < _SHORT else 0):
+                prefetch(log10, entry[i])
+                prefetch(backoff, entry[i])
             for i in range(size):
                 hit = entry[i] != MISSING
                 best[i], longest[i] = choose(hit, entry[i], best[i]), choose(hit, n, longest[i])
@@ -78,55 +80,3 @@ def _score_range(
             at, here = np.uint64(begin + i), np.uint64(history + i)
             total, scored = passed[here] + weight[here], words[here] != BEGIN
             scores[at], matched[at] = total if scored else np.float32(0), longest[here] * scored
-
-
-@kernel
-def score_line(
-    line: bytes,
-    kinds: Bytes,
-    slots: Array,
-    spellings: Bytes,
-    spelling_start: Integers,
-    orders: Integers,
-    start: Integers,
-    value: Ids,
-    log10: Floats,
-    backoff: Floats,
-) -> float:
-    """The log10 probability of one padded line of plain words, from text to sum in one call.
-
-    NaN says that the line needs the full reader: it is empty, or has a mark or a new script.
-    """
-    text = np.frombuffer(line, np.uint8)
-    spans = np.empty((2, len(text)), np.int64)
-    words = split(text, kinds, spans[0], spans[1])
-    if words <= 0:
-        return np.nan
-    tokens = np.empty(words + 2, np.uint32)
-    tokens[0], tokens[-1] = BEGIN, END
-    begin, end = spans[0, :words], spans[1, :words]
-    look_up(text, begin, end, slots, spellings, spelling_start, orders[1], 0, tokens[1:-1])
-    for token in tokens[1:-1]:
-        if UNKNOWN < token <= END:
-            return np.nan
-    scores, matched = np.empty(len(tokens), np.float32), np.empty(len(tokens), np.uint8)
-    _score_range(0, len(tokens), orders, start, value, log10, backoff, tokens, scores, matched)
-    total = 0.0
-    for i in range(len(scores)):
-        total += scores[i]
-    return total
-
-
-@kernel
-def score_last(
-    ids: bytes, orders: Integers, start: Integers, value: Ids, log10: Floats, backoff: Floats
-) -> tuple[float, int]:
-    """The last token's log10 probability and matched order. NaN for an id that is too large."""
-    tokens = np.frombuffer(ids, np.uint32)
-    for token in tokens:
-        if token >= orders[1]:
-            return np.nan, 0
-    size = len(tokens)
-    scores, matched = np.empty(size, np.float32), np.empty(size, np.uint8)
-    _score_range(size - 1, size, orders, start, value, log10, backoff, tokens, scores, matched)
-    return scores[-1], matched[-1]

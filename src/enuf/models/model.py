@@ -13,13 +13,13 @@ from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers
 from enuf.base.errors import UsageError
 from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
 from enuf.base.work import Progress, working
-from enuf.data.characters import character_kinds
 from enuf.data.spans import PADDING, Spans, padded
 from enuf.data.tokenizer import ABSENT, Tokenizer
-from enuf.data.vocabulary import BEGIN, MARKS, UNKNOWN, Vocabulary
-from enuf.models.backoff import score_last, score_line, score_tokens
+from enuf.data.vocabulary import BEGIN, MARKS, Vocabulary
+from enuf.models.backoff import score_tokens
 from enuf.models.container import Container, Streamed, require, write_container
 from enuf.models.prediction import contexts_after, likeliest
+from enuf.models.single import SingleScorer, State, packed
 from enuf.models.text_model import TextModel
 from enuf.models.trie import Trie
 
@@ -28,11 +28,6 @@ if TYPE_CHECKING:
 
 KIND = "ngram"
 
-State = bytes
-"""What a model remembers of the words so far. Hashable; equal states have equal futures."""
-
-_ID_BYTES = 4
-_LINE_PADDING = bytes(PADDING)
 _COMMENT = re.compile(
     r"# tokenizer: (?:(whitespace|words|chars)|(sentencepiece|huggingface) (\w+))"
     r" (lines|split|none)( lower)?"
@@ -63,27 +58,16 @@ class Model(TextModel):
         return score_tokens(self.trie, self.checked(tokens))
 
     def log10(self, sentence: str | Sequence[str]) -> float:
-        if type(sentence) is str and self._line_arrays and _is_one_line(sentence):
-            line = (sentence.lower() if self.tokenizer.lower else sentence).encode()
-            total = score_line(line + _LINE_PADDING, *self._line_arrays)
-            if total == total:
-                return total
-        return super().log10(sentence)
+        total = self._single.score_line(sentence) if type(sentence) is str else math.nan
+        return super().log10(sentence) if math.isnan(total) else total
 
     def begin(self, *, sentence: bool = True) -> State:
         """The state at the start of a sentence, or with no history at all."""
-        return BEGIN.to_bytes(_ID_BYTES, "little") if sentence and self.order > 1 else b""
+        return packed(BEGIN) if sentence and self.order > 1 else b""
 
     def step(self, state: State, word: str) -> tuple[float, State]:
         """The log10 probability of one more word, or of "</s>", and the state after it."""
-        ids = state + self._packed_ids.get(
-            word.lower() if self.tokenizer.lower and not self.tokenizer.definition else word,
-            bytes(_ID_BYTES),
-        )
-        log10, matched = score_last(ids, *self._trie_arrays)
-        if math.isnan(log10):
-            raise UsageError("the state belongs to another model")
-        return log10, ids[len(ids) - _ID_BYTES * min(matched, len(self.trie.orders) - 2) :]
+        return self._single.step(state, word)
 
     def distribution(self, history: Ids) -> Floats:
         trie = self.trie
@@ -97,8 +81,8 @@ class Model(TextModel):
 
     def likeliest(self, history: Ids, top: int) -> tuple[Integers, Floats]:
         words, log10 = np.empty(top, np.int64), np.empty(top)
-        arrays = *self._trie_arrays[1:], self.ranked, self.contexts(history), words, log10
-        found = likeliest(*arrays)
+        _, *arrays = self.trie.arrays.values()
+        found = likeliest(*arrays, self.ranked, self.contexts(history), words, log10)  # type: ignore[call-arg]
         return words[:found], 10 ** log10[:found]
 
     def contexts(self, history: Ids) -> Integers:
@@ -175,27 +159,8 @@ class Model(TextModel):
         return type(self), (self.trie, self.vocabulary, self.tokenizer, self.training, self.notices)
 
     @cached_property
-    def _trie_arrays(self) -> tuple[Array, ...]:
-        return tuple(self.trie.arrays.values())
-
-    @cached_property
-    def _line_arrays(self) -> tuple[Array, ...]:
-        """The arguments of `score_line`, or none if this tokenizer needs the full reader."""
-        if (
-            self.tokenizer.tokenize not in ("whitespace", "words")
-            or self.tokenizer.sentences == "split"
-        ):
-            return ()
-        return character_kinds(self.tokenizer.tokenize), *self.vocabulary.arrays, *self._trie_arrays
-
-    @cached_property
-    def _packed_ids(self) -> dict[str, bytes]:
-        ids = {word: id.to_bytes(_ID_BYTES, "little") for id, word in enumerate(self.vocabulary)}
-        return ids | {MARKS[BEGIN]: ids[MARKS[UNKNOWN]]}
-
-
-def _is_one_line(text: str) -> bool:
-    return "\n" not in text and "\r" not in text and "\ufeff" not in text
+    def _single(self) -> SingleScorer:
+        return SingleScorer(self.trie, self.vocabulary, self.tokenizer)
 
 
 def model_format(path: PathName) -> str:
