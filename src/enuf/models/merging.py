@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from enuf.base.arrays import Array, Floats, Ids, Integers, offset_type, offsets_of
+from enuf.base.arrays import Array, Floats, Ids, Integers, offset_type
+from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map, report
 from enuf.models.assembly import Order, assemble
 from enuf.models.suffixes import ROOT, chunks, follow, layers, no_links, normalised, probabilities
@@ -64,15 +65,14 @@ def _merged_orders(parts: list[Part]) -> Iterator[Order]:
             own = list(parallel_map(partial(Part.keys, n=n), parts))
             keys, bins = np.concatenate(own), len(keys)
             keys.sort(kind="stable")  # merges the runs that are already sorted
-            keys = keys[np.append(True, keys[1:] > keys[:-1])[: len(keys)]]
+            keys = keys[: _drop_repeats(keys)]
             list(parallel_map(partial(_place, keys), list(zip(parts, own, strict=True))))
             del own
-        contexts = keys // words
-        value = (keys - contexts * words).astype(np.uint32)
-        log10 = _mixed(parts, contexts, value)
+        value, log10 = _mixed(parts, keys)
         if n == 1:
             log10 -= np.log10(probabilities(log10).sum() or 1)
-        start = offsets_of(np.bincount(contexts, minlength=bins)).astype(offset_type(len(keys)))
+        start = np.zeros(bins + 1, offset_type(len(keys)))
+        _find_starts(keys, words, start)
         yield Order(start, value, log10, np.zeros(len(keys), np.float32))
 
 
@@ -81,15 +81,16 @@ def _place(union: Integers, own: tuple[Part, Integers]) -> None:
     part.places = union.searchsorted(keys)
 
 
-def _mixed(parts: list[Part], contexts: Integers, words: Ids) -> Floats:
-    """The mixture's log10 for these n-grams. Moves each part's states on to them."""
-    log10 = np.empty(len(words), np.float32)
+def _mixed(parts: list[Part], keys: Integers) -> tuple[Ids, Floats]:
+    """These n-grams' last words and the mixture's log10. Moves each part's states on to them."""
+    words, log10 = np.empty(len(keys), np.uint32), np.empty(len(keys), np.float32)
     states = [np.empty(len(words), part.links.dtype) for part in parts]
 
     def task(chunk: slice) -> None:
-        total = np.zeros(len(words[chunk]))
+        contexts = keys[chunk] // len(parts[0].ids)
+        words[chunk], total = keys[chunk] - contexts * len(parts[0].ids), np.zeros(len(contexts))
         for part, after in zip(parts, states, strict=True):
-            after[chunk], share = part.step(contexts[chunk], words[chunk])
+            after[chunk], share = part.step(contexts, words[chunk])
             total += share
         with np.errstate(divide="ignore"):
             log10[chunk] = np.minimum(np.log10(total), 0)
@@ -97,4 +98,22 @@ def _mixed(parts: list[Part], contexts: Integers, words: Ids) -> Floats:
     list(parallel_map(task, chunks(len(words))))
     for part, after in zip(parts, states, strict=True):
         part.states = after
-    return log10
+    return words, log10
+
+
+@kernel
+def _drop_repeats(keys: Integers) -> int:
+    """Move the distinct ones of these sorted keys to the front, and give their number."""
+    size, last = 0, -1
+    for key in keys:
+        keys[np.uint64(size)] = key
+        size, last = size + (key != last), key
+    return size
+
+
+@kernel
+def _find_starts(keys: Integers, words: int, start: Integers) -> None:
+    for entry in range(len(keys)):
+        start[np.uint64(keys[entry]) // np.uint64(words) + np.uint64(1)] = entry + 1
+    for context in range(1, len(start)):
+        start[context] = max(start[context], start[context - 1])

@@ -15,9 +15,8 @@ from enuf.base.arrays import Array, Floats, Integers
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
-from enuf.base.work import Progress, parallel_map, report, working
+from enuf.base.work import Progress, parallel_map, parallel_ranges, report, working
 from enuf.data.vocabulary import BEGIN, END
-from enuf.models.assembly import owners
 from enuf.models.model import Model
 from enuf.models.suffixes import (
     LN10,
@@ -26,6 +25,7 @@ from enuf.models.suffixes import (
     layers,
     no_links,
     normalised,
+    owners_in,
     probabilities,
 )
 from enuf.models.trie import Trie
@@ -97,12 +97,13 @@ def _worth(trie: Trie) -> Floats:
 
 
 def _relative_entropy(trie: Trie, layer: Layer, weights: Floats, out: Floats) -> None:
-    log10, context = trie.log10[layer.entries], owners(layer.start)
+    log10 = trie.log10[layer.entries]
     own, lower = layer.sums(log10), layer.sums(layer.lower)
     left, left_below = np.maximum(1 - own, _TINY), np.maximum(1 - lower, _TINY)
 
     def task(chunk: slice) -> None:
-        h, p, q = context[chunk], probabilities(log10[chunk]), probabilities(layer.lower[chunk])
+        h = owners_in(layer.start, chunk)
+        p, q = probabilities(log10[chunk]), probabilities(layer.lower[chunk])
         rest, rest_below = left[h], left_below[h]
         backoff = (rest + p) / (rest_below + q)
         loss = p * np.log((p + _TINY) / (backoff * q + _TINY))
@@ -119,23 +120,44 @@ def context_probabilities(trie: Trie, links: Integers, found: list[Layer]) -> Fl
     the unigram distribution bring it close to its stationary one.
     """
     contexts = len(trie.backoff)
-    own, backoff = (np.exp(log10 * np.float32(LN10)) for log10 in (trie.log10, trie.backoff))
-    lower = np.concatenate([own[: trie.words], *(layer.lower for layer in found)])
-    np.exp(lower * np.float32(LN10), out=lower)
+    own, backoff = _powers_of_ten(trie.log10), _powers_of_ten(trie.backoff)
+    lower = _powers_of_ten(trie.log10[: trie.words], *(layer.lower for layer in found))
     ended = np.flatnonzero(trie.value[:contexts] == END)
-    states: Floats = np.zeros(contexts + 1)
+    states, following = np.zeros((2, contexts + 1))
     states[-1] = 1
     for step in range(steps := trie.order + _SETTLING_STEPS):
         report("pruning", 0.8 * step / steps)
-        following = np.zeros(contexts + 1)
-        _back_off(links, backoff, states)
+        # After a few words, only the contexts of that length have any mass.
+        met, reached = (int(trie.orders[min(n, trie.order - 1)]) for n in (step, step + 1))
+        following[:reached], following[-1] = 0, 0
+        _back_off(links, backoff[:met], states)
         following[: trie.words] = states[-1] * own[: trie.words]
-        _step(trie.start, links, own, lower, backoff, states, following)
+        _step(trie.start, links, own, lower, backoff, states[:met], following)
         following[BEGIN], following[ended] = following[ended].sum(), 0
-        states = np.maximum(following, 0, out=following)
-        states /= states.sum()
+        states, following = following, states
+        _rescale(states[:reached])
     _back_off(links, np.ones_like(backoff), states)
     return states
+
+
+def _powers_of_ten(*parts: Floats) -> Floats:
+    """10 ** each number, end to end."""
+    out = np.empty(sum(map(len, parts)), np.float32)
+    targets = np.split(out, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
+
+    def task(first: int, last: int, part: Floats, target: Floats) -> None:
+        piece = np.multiply(part[first:last], np.float32(LN10), out=target[first:last])
+        np.exp(piece, out=piece)
+
+    for part, target in zip(parts, targets, strict=True):
+        parallel_ranges(task, len(part), part, target)
+    return out
+
+
+def _rescale(states: Floats) -> None:
+    """Make them a distribution again, after rounding."""
+    total = np.maximum(states, 0, out=states).sum()
+    states *= 1 / total
 
 
 @kernel
@@ -157,9 +179,7 @@ def _step(
     following: Floats,
 ) -> None:
     """Move the mass on by one word. A context's own words are taken back from its suffix."""
-    for context in range(len(backoff)):
-        if mass[context] == 0:  # as all the long contexts are, in the first steps
-            continue
+    for context in range(len(mass)):
         for entry in range(np.int64(start[context]), np.int64(start[context + 1])):
             prefetch(following, np.int64(links[min(entry + _AHEAD, len(links) - 1)]))
             state = entry if entry < len(backoff) else links[entry]

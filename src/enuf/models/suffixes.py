@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -114,9 +115,24 @@ def layers(trie: Trie, links: Integers) -> Iterator[Layer]:
         contexts, entries = trie.entries(n - 1), trie.entries(n)
         start = trie.start[contexts.start : contexts.stop + 1]
         start = start - start[0]
-        shorter = np.repeat(links[contexts], np.diff(start))
-        links[entries], lower = follow(trie, links, shorter, trie.value[entries])
-        yield Layer(contexts, entries, start, lower)
+        layer = Layer(contexts, entries, start, np.empty(start[-1], np.float32))
+        list(parallel_map(partial(_link, trie, links, layer), chunks(len(layer.lower))))
+        yield layer
+
+
+def _link(trie: Trie, links: Integers, layer: Layer, chunk: slice) -> None:
+    shorter = links[layer.contexts].take(owners_in(layer.start, chunk))
+    words = trie.value[layer.entries][chunk]
+    links[layer.entries][chunk], layer.lower[chunk] = follow(trie, links, shorter, words)
+
+
+def owners_in(start: Integers, chunk: slice) -> Integers:
+    """For each entry of the chunk, the number of the range that holds it."""
+    first, last = start.searchsorted(np.array([chunk.start, chunk.stop], start.dtype), "right")
+    edges = start[first:last].astype(np.intp) - chunk.start
+    size = chunk.stop - chunk.start
+    owners: Integers = first - 1 + np.bincount(edges, minlength=size + 1)[:size].cumsum()
+    return owners
 
 
 def normalised(trie: Trie) -> Trie:
