@@ -135,3 +135,16 @@ def test_orders_are_compared_by_cross_entropy():
     text = NgramInstances(read_corpus([[f"{a} {b} {a + b}" for a, b in pairs]], Reading()), 3)
     advice = compare_orders(text, [1, 3], find_estimator("kneser-ney"))
     assert (advice.best, advice.metric) == ("order 3", "cross_entropy")
+
+
+def test_coarser_levels_go_on_learning_while_the_finest_is_nearly_empty():
+    def table(size):
+        random = np.random.default_rng(size)
+        word = np.exp(random.uniform(0, 10, size)).astype(int)
+        label = np.random.default_rng(0).integers(5, size=30_000)[word]
+        return {"word": word, "other": random.integers(10**5, size=size), "y": label}
+
+    bins = ["word,other", "word"]
+    ahead = forecast(table(5_000), bins=bins).metrics["error"].forecast[1]
+    truth = forecast(table(50_000), bins=bins).metrics["error"].now
+    assert ahead.low < truth < ahead.high

@@ -20,6 +20,7 @@ from enuf.forecasting.unseen import project_unseen, unseen_ahead
 
 _FEW_INSTANCES = 2.0  # a bin that was empty this many log steps ago has few instances now
 _PRIOR_INSTANCES = 3
+_SPARSE = (0.7, 0.9)  # the empty-bin mass over which the curve takes over from the bins
 
 Mistakes = Callable[[Data, Data], tuple[Array, Array]]
 """Trains and tests. For each test instance: whether it is wrong, and whether its bin is empty."""
@@ -75,7 +76,12 @@ def study_error(data: Data, prepare: Callable[[Data], Mistakes[Data]], seed: int
 def project_error(evidence: ErrorEvidence, floor: Floor) -> Projection:
     """A better forecast than the curve alone gives, once the floor is known."""
     curve = evidence.curves["error"]
-    value, low, high = error_outlook(evidence, floor).lines(WEIGHTS["error"])
+    lines = np.array(error_outlook(evidence, floor).lines(WEIGHTS["error"]))
+    # While the finest bins are nearly all empty, the coarser levels do the learning. The empty
+    # bins then say little about it, and the curve itself says more.
+    sparse = np.interp(evidence.curves["empty_bins"].values[-1], _SPARSE, (0, 1))
+    plain = project_rate("error", curve, evidence.all_doubts())
+    value, low, high = lines + sparse * np.minimum([plain.value, plain.low, plain.high] - lines, 0)
     # The line stops at the best guess of the floor, and the band at the least.
     value, high = np.maximum([value, high], min(floor.estimate, curve.values[-1]))
     error = Projection("error", "rate", curve, evidence.doubts.instances, value, low, high)

@@ -42,7 +42,7 @@ def describe_demo(pilot: Forecast, whole: Forecast, documents: str) -> str:
                 metric.label,
                 *values,
                 interval(metric, ahead.low, ahead.high),
-                metric.show(truth),
+                whole.metrics[name].show(truth),
                 inside,
             ]
         )
