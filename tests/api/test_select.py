@@ -54,12 +54,24 @@ def test_scores_are_differences_of_cross_entropy():
     own, general = enuf.train(LIKE), enuf.train(POOL, order=2)
     selection = enuf.select(POOL, like=own, against=general, keep=5)
     expected = [own.score(t).cross_entropy - general.score(t).cross_entropy for t in POOL]
+    tokens = np.array([len(text.split()) + 1 for text in POOL])
+    expected *= tokens / (tokens + 10)
     assert sorted(selection.scores) == pytest.approx(sorted(expected)[:5], abs=1e-5)
     assert (
         enuf.select(POOL, like=own).texts
         == enuf.select(POOL, like=LIKE, against=POOL).texts
         == FOUND
     )
+
+
+def test_one_likely_word_does_not_outrank_a_likely_sentence():
+    own, general = enuf.train(LIKE, order=1), enuf.train(POOL, order=1)
+    word, sentence = "a", "a the b of c d the a of d d the"
+    gain = {
+        t: general.score(t).cross_entropy - own.score(t).cross_entropy for t in (word, sentence)
+    }
+    assert gain[word] > gain[sentence] > 0
+    assert enuf.select([word, sentence], like=own, against=general, keep=1).texts == [sentence]
 
 
 def test_a_perplexity_cut_keeps_what_is_under_it():

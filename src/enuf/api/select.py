@@ -68,7 +68,8 @@ def select(
     """Keep the lines, JSONL records or items of a pool that are most like some text or model.
 
     By "difference" (Moore and Lewis), a text scores its cross-entropy under `like` less that under
-    `against`, which is by default a sample of the pool. By "perplexity" nothing is subtracted.
+    `against`, which is by default a sample of the pool. That of n tokens is scaled by n / (n + 10),
+    since a short text is weak evidence. By "perplexity" nothing is subtracted or scaled.
     `keep` is a share ("10%", the default, or 0.1) or a number of texts. `output` is a file, or a
     function that takes each batch.
     """

@@ -16,6 +16,7 @@ from enuf.models.scoring import BITS_PER_LOG10
 from enuf.models.text_model import TextModel
 
 _DIGIT = 16  # bits of a score that one pass over the scores settles
+_NEUTRAL_TOKENS = 10  # pad a difference, or the noise of very short texts fills the top ranks
 
 
 class Kept(NamedTuple):
@@ -45,20 +46,22 @@ class Judge:
         texts = units.texts()
         shared = [model for model in self.against if model.vocabulary is self.model.vocabulary]
         if len(shared) == len(self.against):
-            own, *others = cross_entropies([self.model, *shared], texts)
+            (own, *others), tokens = cross_entropies([self.model, *shared], texts)
         else:
-            own, *others = (cross_entropies([m], texts)[0] for m in (self.model, *self.against))
+            (own,), tokens = cross_entropies([self.model], texts)
+            others = [cross_entropies([model], texts)[0][0] for model in self.against]
         if self.sampled is not None:
             low, high = np.searchsorted(self.sampled, [first, first + len(texts)])
             places = self.sampled[low:high] - first
             others[0][places] = others[-1][places]
         with np.errstate(invalid="ignore"):
-            scores = (own - others[0] if others else own).astype(np.float32)
+            trust = tokens / (tokens + _NEUTRAL_TOKENS)
+            scores = ((own - others[0]) * trust if others else own).astype(np.float32)
         return np.where(np.isnan(scores), np.float32(np.inf), scores)
 
 
-def cross_entropies(models: Sequence[TextModel], texts: list[Any]) -> Floats:
-    """A row of bits a token for each model. They share a vocabulary and a tokenizer."""
+def cross_entropies(models: Sequence[TextModel], texts: list[Any]) -> tuple[Floats, Floats]:
+    """A row of bits a token for each model, and the tokens. The models share a vocabulary."""
     log10, tokens = np.zeros((len(models), len(texts))), np.zeros(len(texts))
     for batch in read_sentences(
         [iter(texts)], Reading(models[0].tokenizer), models[0].vocabulary, []
@@ -68,7 +71,7 @@ def cross_entropies(models: Sequence[TextModel], texts: list[Any]) -> Floats:
             sums = np.add.reduceat(model.score_ids(batch.tokens)[0], batch.starts[:-1], dtype=float)
             row += np.bincount(batch.documents, sums, len(texts))
     with np.errstate(invalid="ignore"):
-        return -BITS_PER_LOG10 * log10 / tokens
+        return -BITS_PER_LOG10 * log10 / tokens, tokens
 
 
 def sample_pool(pool: Pool, characters: int, seed: int) -> tuple[Integers, list[Any]]:
