@@ -120,3 +120,13 @@ def test_a_class_model_is_used_where_it_can_be(cli):
     assert enuf.mix("k.enuf", model).log10("a b") == pytest.approx(model.log10("a b"))
     for command in ("convert", "k.enuf"), ("prune", "k.enuf"), ("mix", "k.enuf", "a.enuf"):
         assert "whose histories are words" in cli(*command, "-o", "out.arpa").err
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("top", [0, 2])
+def test_a_huge_back_off_weight_does_not_overflow(tmp_path, top):
+    (path := tmp_path / "forged.arpa").write_text(
+        "\\data\\\nngram 1=3\nngram 2=1\n\\1-grams:\n-99 <s>\n-1 </s>\n-1 a 98\n"
+        "\\2-grams:\n-1 a a\n\\end\\\n"
+    )
+    assert enuf.load(path).predict("a", top=top)[0].probability == pytest.approx(1e38)

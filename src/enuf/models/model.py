@@ -20,7 +20,7 @@ from enuf.models.backoff import score_tokens
 from enuf.models.container import Container, Streamed, require, write_container
 from enuf.models.prediction import contexts_after, likeliest
 from enuf.models.single import SingleScorer, State, packed
-from enuf.models.text_model import TextModel
+from enuf.models.text_model import TextModel, probabilities_of
 from enuf.models.trie import Trie
 
 if TYPE_CHECKING:
@@ -77,13 +77,13 @@ class Model(TextModel):
                 entries = slice(trie.start[context], trie.start[context + 1])
                 log10 += trie.backoff[context]
                 log10[trie.value[entries]] = trie.log10[entries]
-        return np.asarray(10**log10)
+        return probabilities_of(log10)
 
     def likeliest(self, history: Ids, top: int) -> tuple[Integers, Floats]:
         words, log10 = np.empty(top, np.int64), np.empty(top)
         _, *arrays = self.trie.arrays.values()
         found = likeliest(*arrays, self.ranked, self.contexts(history), words, log10)  # type: ignore[call-arg]
-        return words[:found], 10 ** log10[:found]
+        return words[:found], probabilities_of(log10[:found])
 
     def contexts(self, history: Ids) -> Integers:
         """The entry of the last word of a history, of its last two, and so on; or MISSING."""

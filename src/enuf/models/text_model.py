@@ -118,7 +118,7 @@ class TextModel:
         rows[:, -1] = np.arange(len(rows))
         log10 = self.score_ids(rows.ravel())[0].reshape(rows.shape)[:, -1].astype(float)
         log10[BEGIN] = -np.inf
-        return np.asarray(10**log10)
+        return probabilities_of(log10)
 
     def likeliest(self, history: Ids, top: int) -> tuple[Integers, Floats]:
         """The ids and probabilities of the best `top` words after these ids."""
@@ -126,3 +126,8 @@ class TextModel:
         words = np.argsort(-probabilities, kind="stable")
         words = words[words != BEGIN][:top]
         return words, probabilities[words]
+
+
+def probabilities_of(log10: Floats) -> Floats:
+    """10 ** each number, kept within a 32-bit float, whatever a model's file holds."""
+    return np.asarray(10 ** np.minimum(log10, 38))
