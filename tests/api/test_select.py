@@ -74,6 +74,23 @@ def test_one_likely_word_does_not_outrank_a_likely_sentence():
     assert enuf.select([word, sentence], like=own, against=general, keep=1).texts == [sentence]
 
 
+@pytest.mark.parametrize("suffix", [".arpa", ".arpa.gz", ".enuf"])
+def test_a_model_of_any_name_is_not_taken_for_text(tmp_path, suffix):
+    enuf.train(LIKE).save(path := tmp_path / f"model{suffix}")
+    expected = enuf.select(POOL, like=path, max_perplexity=8)
+    other = path.rename(tmp_path / "model.3gram")
+    assert expected.kept
+    assert enuf.select(POOL, like=other, max_perplexity=8) == expected
+
+
+def test_records_are_not_taken_for_text(tmp_path):
+    (path := tmp_path / "crawl").write_text("".join(f'\n{{"text": "{t}"}}' for t in POOL))
+    with pytest.raises(enuf.DataError, match="--format jsonl"):
+        enuf.select(path, like=LIKE)
+    for format in "text", "jsonl":
+        assert enuf.select(path, like=LIKE, format=format).total == len(POOL)
+
+
 def test_a_perplexity_cut_keeps_what_is_under_it():
     model = enuf.train(LIKE)
     expected = [text for text in POOL if model.score(text).perplexity <= 8]

@@ -1,12 +1,13 @@
 """`enuf.load`."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from enuf.base.errors import DataError, UsageError
-from enuf.base.files import PathName, format_suffix
+from enuf.base.files import PathName, format_suffix, open_input
 from enuf.base.work import Progress, working
 from enuf.models.container import checking, read_container
 from enuf.models.model import KIND, Model
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 Text = TypeVar("Text", bound=TextModel)
 
 _KENLM_BINARY = b"mmap lm "
+_MODEL_SUFFIXES = (".enuf", ".arpa", ".lm")
+_ARPA_HEADER = re.compile(rb"\\data\\\s+ngram\s+1\s*=")
 
 
 def load(
@@ -36,7 +39,7 @@ def load(
         head = _head(path)
         if head.startswith(_KENLM_BINARY):
             raise DataError(f"{path}: a KenLM binary; give the ARPA file that it was built from")
-        if format_suffix(path) != ".enuf" and not head.endswith(b"\0{"):
+        if format_suffix(path) != ".enuf" and not _is_container(head):
             return Model.of_arpa(path, encoding)
         container = read_container(path)
         if container.kind == "classifier":
@@ -75,10 +78,28 @@ def backoff_model(given: TextModel | PathName, encoding: str = "utf-8") -> Model
     return model
 
 
+def is_model(given: object) -> bool:
+    """Whether this is a model or its file, where text is also allowed."""
+    if not isinstance(given, str | os.PathLike):
+        return isinstance(given, TextModel)
+    if format_suffix(given) in _MODEL_SUFFIXES:
+        return True
+    if not (head := _head(given)):
+        return False
+    with open_input(given) as file:
+        return _is_container(head) or bool(
+            head.startswith(_KENLM_BINARY) or _ARPA_HEADER.search(file.read(1 << 14))
+        )
+
+
 def retokenized(model: Text, tokenize: Any, lower: bool | None, sentences: str | None) -> Text:
     """The model, reading text with these options where they are not None."""
     tokenizer = model.tokenizer.but(tokenize, lower, sentences)
     return model if tokenizer == model.tokenizer else replace(model, tokenizer=tokenizer)  # type: ignore[type-var]
+
+
+def _is_container(head: bytes) -> bool:
+    return head.endswith(b"\0{")
 
 
 def _head(path: PathName) -> bytes:

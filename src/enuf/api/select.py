@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from enuf.api.load import retokenized, text_model
+from enuf.api.load import is_model, retokenized, text_model
 from enuf.base.arrays import Floats
 from enuf.base.errors import DataError, UsageError, check_choice, check_whole
-from enuf.base.files import PathName, check_output, format_suffix, open_output
+from enuf.base.files import PathName, check_output, open_output
 from enuf.base.work import Progress, working
 from enuf.counting.ngrams import MAX_ORDER, NgramInstances
 from enuf.data.corpus import Corpus, read_corpus
@@ -29,7 +29,6 @@ from enuf.models.text_model import TextModel
 
 METHODS = ("difference", "perplexity")
 
-_MODEL_SUFFIXES = (".enuf", ".arpa", ".lm")
 _SHARE = re.compile(r"(\d*\.?\d+(?:e-\d{1,2})?)\s*(%?)")
 _CHARACTERS_A_TOKEN = 5
 
@@ -91,13 +90,13 @@ def select(
     with working(threads, progress), closing(units):
         options = tokenize, lower, sentences
         reading = Reading(Tokenizer().but(*options), None, field, encoding)
-        if _is_model(like):
+        if is_model(like):
             model = retokenized(text_model(like), *options)  # type: ignore[arg-type]
         else:
             corpus = read_corpus([like], reading)  # type: ignore[list-item]
             model = _train(corpus.without_rare_words(2 if by == "difference" else 1), order)
         judge = Judge(model)
-        if _is_model(against):
+        if is_model(against):
             judge = Judge(model, [retokenized(text_model(against), *options)])  # type: ignore[arg-type]
         elif against is not None:
             judge = Judge(model, [_rival(model, against, field=field, encoding=encoding)])  # type: ignore[arg-type]
@@ -107,7 +106,7 @@ def select(
             batches = best(units, judge, how_many)
         else:
             batches = below(units, judge, math.log2(max_perplexity))
-        return _deliver(batches, output, pool, model.notices if _is_model(like) else ())
+        return _deliver(batches, output, pool, model.notices if is_model(like) else ())
 
 
 def _how_many(keep: str | float) -> Callable[[int], int]:
@@ -121,11 +120,6 @@ def _how_many(keep: str | float) -> Callable[[int], int]:
     raise UsageError(
         f"keep must be a share, such as 10% or 0.1, or a number of texts, not {keep!r}"
     )
-
-
-def _is_model(given: object) -> bool:
-    named = isinstance(given, str | os.PathLike) and format_suffix(given) in _MODEL_SUFFIXES
-    return named or isinstance(given, TextModel)
 
 
 def _train(corpus: Corpus, order: int) -> Model:

@@ -12,6 +12,7 @@ from enuf.base.files import display_name, files_of
 from enuf.data.decoding import read_lines
 from enuf.data.jsonl import text_of
 from enuf.data.sources import Input, Reading, format_of
+from enuf.data.unmarked import refuse_records
 
 _ITEMS_A_BATCH = 1 << 12
 
@@ -75,6 +76,9 @@ class Pool:
         field = self._reading.field if format == "jsonl" else None
         first = 1
         for lines in read_lines(source, self._reading.encoding):
+            if first == 1 and field is None and self._reading.format is None:
+                start = next(filter(str.strip, lines), "")
+                refuse_records(start, self._reading.field, display_name(source))
             numbers: Sequence[int] = range(first, first + len(lines))
             first += len(lines)
             if not all(map(str.strip, lines)):
