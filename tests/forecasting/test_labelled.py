@@ -145,6 +145,6 @@ def test_coarser_levels_go_on_learning_while_the_finest_is_nearly_empty():
         return {"word": word, "other": random.integers(10**5, size=size), "y": label}
 
     bins = ["word,other", "word"]
-    ahead = forecast(table(5_000), bins=bins).metrics["error"].forecast[1]
+    pilot = forecast(table(5_000), bins=bins).metrics["error"]
     truth = forecast(table(50_000), bins=bins).metrics["error"].now
-    assert ahead.low < truth < ahead.high
+    assert pilot.now - pilot.forecast[1].value == pytest.approx(pilot.now - truth, rel=0.3)
