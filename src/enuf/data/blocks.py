@@ -24,6 +24,7 @@ from enuf.data.sources import (
     no_documents,
 )
 from enuf.data.tokenizer import Tokens
+from enuf.data.unmarked import refuse_records
 
 _ITEMS = "<input>"
 _OUTPUTS = (".arpa", ".enuf", *COUNT_SUFFIXES)  # often saved beside their text
@@ -139,6 +140,8 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
     for text in read_whole_units(
         path, reading.encoding, tokenizer.safe_cut, "token", decoding.MAX_TOKEN
     ):
+        if begun.sources and reading.format is None:
+            refuse_records(text, reading.field, display_name(path))
         content = tokenizer.encode(text)
         if begun.sources and reading.format is None and looks_like_counts(content):
             raise NotTextError(

@@ -12,6 +12,12 @@ def text_of(line: str, field: str, name: str, number: int) -> str:
     except orjson.JSONDecodeError as error:
         cause = f"not a JSON record on one line ({error.msg}, at column {error.colno})"
     else:
+        # "meta.body" is a nested field, unless a field has that very name.
+        while isinstance(record, dict) and field not in record and "." in field:
+            outer, _, inner = field.partition(".")
+            if not isinstance(record.get(outer), dict):
+                break
+            record, field = record[outer], inner
         fields = record if isinstance(record, dict) else {}
         if field not in fields:
             field = next((key for key in fields if key.strip().lower() == field.lower()), field)
