@@ -294,3 +294,9 @@ def test_any_file_is_read_or_refused(tmp_path_factory, pieces, format):
         assert all(len(column) == table.rows for column in cells(table).values())
     except EnufError as error:
         assert "anything" in str(error)
+
+
+def test_a_table_past_the_column_limit_is_refused(tmp_path):
+    (path := tmp_path / "wide.csv").write_text("100,0.7," * 100_000)
+    with pytest.raises(DataError, match="limit is 16,384"):
+        read_table(path)

@@ -249,3 +249,10 @@ def test_misuse_is_refused(tmp_path):
 def test_prepositional_phrase_attachment(shared, bins, least):
     model = Classifier(bins, label="y", columns="id,v,n,p,o,y").fit(shared / "ppattach/training")
     assert least <= model.score(shared / "ppattach/test") < least + 0.005
+
+
+def test_a_long_run_of_spaces_in_the_bins_is_refused_without_backtracking():
+    with pytest.raises(enuf.UsageError, match="cannot read the bins"):
+        enuf.train(
+            {"a": ["x"], "y": ["z"]}, label="y", bins=" " * 20_000 + "d" + " " * 20_000 + "]"
+        )

@@ -122,9 +122,9 @@ def _parse_levels(
     # Real names come first, so that one may hold a comma, a colon or a bracket.
     known = "".join(f"{re.escape(name)}|" for name in sorted(names, key=len, reverse=True))
     indicator = re.compile(
-        rf"\s*(?P<column>{known}[^,+>:\[\]]+?)\s*"
+        rf"\s*+(?P<column>{known}[^,+>:\[\]]++)\s*+"
         r"(?:\[\s*(?P<first>[-+]?\d{1,9})\s*(?:\.\.\s*(?P<last>[-+]?\d{1,9})\s*)?\])?"
-        r"(?P<transforms>(?::[\w.-]+)*)\s*(?P<end>[,+>]|\Z)"
+        r"(?P<transforms>(?::[\w.-]++)*+)\s*+(?P<end>[,+>]|\Z)"
     )
     levels: list[list[list[Indicator]]] = [[[]]]
     place, end = 0, ","
@@ -132,14 +132,16 @@ def _parse_levels(
         found = indicator.match(text, place)
         if not found:
             raise UsageError(
-                f"cannot read the bins {text!r}: write them like verb,prep or upos[-1],form:suffix3"
+                f"cannot read the bins {text[:200]!r}: "
+                "write them like verb,prep or upos[-1],form:suffix3"
             )
         first = int(found["first"] or 0)
         last = int(found["last"] or first)
         if not -MOST_OFFSET <= first <= last <= MOST_OFFSET:
             raise UsageError(f"{text}: offsets must rise, within {MOST_OFFSET:,} rows either way")
+        column = found["column"] if found["column"] in names else found["column"].rstrip()
         transforms = tuple(found["transforms"].split(":")[1:])
-        levels[-1][-1].append(Indicator(find(found["column"]), first, last, transforms))
+        levels[-1][-1].append(Indicator(find(column), first, last, transforms))
         if len(levels[-1][-1]) > MOST_INDICATORS:
             raise UsageError(
                 f"bins can cross at most {MOST_INDICATORS} columns: choose with --bins"

@@ -19,6 +19,7 @@ from enuf.data.table import Table, check_shape, has_names, named, unreadable
 Row = Sequence[Any]
 
 _DELIMITERS = "\t;,|"
+MOST_COLUMNS = 1 << 14  # as in Excel. Each costs PyArrow several kilobytes, however few the rows.
 _HEAD_ROWS = 100
 _SHEET_ROWS = 1 << 20  # all that Excel has; openpyxl makes up the rows before any that a file names
 _HEAD_BYTES = 1 << 20
@@ -34,6 +35,8 @@ def read_delimited(text: Text, name: str, wanted: Sequence[str], names: Row | No
     quoted = delimiter != "\t" or (regular and not matches(whole, r'(?m)(^|\t)"(\t|$)')[0])
     head = _head(start, delimiter, quoted)
     above, header = _find_header(head, wanted, names)
+    if len(header) > MOST_COLUMNS:
+        raise DataError(f"{name}: {len(header):,} columns, where the limit is {MOST_COLUMNS:,}")
     body = None
     if regular or not quoted:
         with suppress(pa.ArrowInvalid):  # ragged rows or huge cells: take the slow road
