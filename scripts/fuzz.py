@@ -1,4 +1,4 @@
-"""Feed mutated files to a parser: python scripts/fuzz.py TARGET [--seconds 600] [--seed 0].
+"""Feed mutated files to a parser: python scripts/fuzz.py TARGET... [--seconds 600] [--seed 0].
 
 A run fails on any error but an EnufError, on an index out of bounds in a kernel, on a case that
 takes too long, and on one that passes the memory cap. The case is then left in the file that the
@@ -125,14 +125,19 @@ def fuzz(name, seconds, seed, megabytes):
     print(f"{name}: no fault in {outcomes.total():,} cases: {dict(outcomes)}")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target", choices=TARGETS)
-    parser.add_argument("--seconds", type=float, default=600)
+def main(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("targets", nargs="+", choices=TARGETS)
+    parser.add_argument("--seconds", type=float, default=600, help="for each target")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--megabytes", type=int, default=2000, help="the memory cap")
     given = parser.parse_args()
     faulthandler.enable()
     warnings.simplefilter("error", RuntimeWarning)
     with working(threads=1):
-        fuzz(given.target, given.seconds, given.seed, given.megabytes)
+        for name in given.targets:
+            fuzz(name, given.seconds, given.seed, given.megabytes)
+
+
+if __name__ == "__main__":
+    main(__doc__)

@@ -3,22 +3,18 @@
 The driver, and what counts as a fault, are in fuzz.py.
 """
 
-import argparse
-import faulthandler
 import io
 import random
-import warnings
 import zipfile
 from contextlib import suppress
 
-from fuzz import ODD, TARGETS, fuzz, target  # first, as it turns on Numba's bounds checks
+from fuzz import ODD, TARGETS, main, target  # first, as it turns on Numba's bounds checks
 
 # isort: split
 import numpy as np
 import openpyxl
 
 import enuf
-from enuf.base.work import working
 from enuf.forecasting.measured import study_measured
 from enuf.models.container import read_container, write_container
 
@@ -180,14 +176,4 @@ def forged_array(array, rng):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="+", choices=TARGETS)
-    parser.add_argument("--seconds", type=float, default=600, help="for each target")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--megabytes", type=int, default=2000, help="the memory cap")
-    given = parser.parse_args()
-    faulthandler.enable()
-    warnings.simplefilter("error", RuntimeWarning)
-    with working(threads=1):
-        for name in given.targets:
-            fuzz(name, given.seconds, given.seed, given.megabytes)
+    main(__doc__)

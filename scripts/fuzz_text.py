@@ -3,9 +3,6 @@
 The driver is fuzz.py. Targets that are named together share one compilation.
 """
 
-import argparse
-import faulthandler
-import warnings
 from contextlib import suppress
 from itertools import product
 
@@ -15,7 +12,6 @@ import orjson
 from fuzz import TEXT, target
 
 import enuf
-from enuf.base.work import working
 from enuf.data import decoding
 from enuf.data.corpus import read_corpus
 from enuf.data.sources import Reading
@@ -101,14 +97,4 @@ def model(folder):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="+", choices=fuzz.TARGETS)
-    parser.add_argument("--seconds", type=float, default=600, help="for each target")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--megabytes", type=int, default=2000, help="the memory cap")
-    given = parser.parse_args()
-    faulthandler.enable()
-    warnings.simplefilter("error", RuntimeWarning)
-    with working(threads=1):
-        for name in given.targets:
-            fuzz.fuzz(name, given.seconds, given.seed, given.megabytes)
+    fuzz.main(__doc__)

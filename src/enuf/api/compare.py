@@ -35,7 +35,7 @@ def compare(*inputs: Any, label: str | None = None, **options: Any) -> Compariso
         compare("corpus/", test="test.txt", estimators=["katz", "kneser-ney"], orders=[2, 3])
         compare("rows.csv", label="attachment", chains=["preposition", "verb,preposition"])
 
-    The options are those of `compare_text`, or of `enuf.api.labelled.compare_chains`.
+    The options are the command's, with underscores.
     """
     if not inputs:
         raise UsageError("give at least one input")

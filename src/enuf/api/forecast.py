@@ -46,7 +46,8 @@ def forecast(
 
     `cost` is the price of one instance, and `min_gain` the least gain that is worth a doubling.
     `report` is an HTML file to write.
-    The other options are the keywords of the function below that handles that kind of data.
+    The other options are the command's, with underscores; a learner takes `groups`, `scoring`
+    and `higher_is_better`.
     """
     question = Question.of(at, target, cost, min_gain)
     check_whole("seed", seed, 0)

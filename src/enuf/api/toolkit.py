@@ -32,7 +32,7 @@ def convert(
 ) -> Model:
     """Write a model in the format that the output's name asks for.
 
-    ARPA does not say how text is tokenized; an .enuf file remembers the options given here.
+    Another tool's ARPA does not say how text is tokenized. The output remembers these options.
     """
     _check_output(output, [model])
     with working(threads, progress):

@@ -44,10 +44,6 @@ class Rarefaction:
         types = [self.types @ (1 - _absent(self.spread, self.documents, k)) for k in kept]
         return Curve(kept * self.instances.sum() / self.documents, np.array(types), 0.0)
 
-    def found_in(self, documents: int) -> float:
-        """How many types occur in exactly this many documents."""
-        return float(self.types[self.spread == documents].sum())
-
     @staticmethod
     def _sizes(most: int) -> Integers:
         few = np.arange(1, most + 1) if most < 12 else np.ceil(most * _FRACTIONS)
