@@ -13,6 +13,7 @@ import click
 from enuf.base.work import working
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_BLAS = "scipy.linalg.cython_blas"
 _QUIET_SECONDS = 1.0  # quick jobs show no progress
 _LOG_SECONDS = 10.0  # between lines, where standard error is not a terminal
 
@@ -37,10 +38,27 @@ def print_notices(notices: Iterable[str]) -> None:
 
 
 @contextmanager
-def showing_progress(threads: int | None = None) -> Iterator[None]:
+def showing_progress(threads: int | None = None, *, kernels: bool = True) -> Iterator[None]:
     """Show the progress of the work inside the block. Print results after it."""
     with ExitStack() as stack, working(threads, _Display(stack).update):
+        if kernels and _BLAS not in sys.modules:
+            _start_numba()
         yield
+
+
+def _start_numba() -> None:
+    """Run a first kernel as if SciPy were absent.
+
+    Numba imports SciPy's BLAS then, if it can. That is a sixth of our start-up, and no kernel of
+    ours uses it.
+    """
+    from enuf.data.vocabulary import Vocabulary
+
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    try:
+        Vocabulary.of()
+    finally:
+        del sys.modules[_BLAS]
 
 
 class _Display:

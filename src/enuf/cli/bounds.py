@@ -68,7 +68,7 @@ def command(target: tuple[tuple[str, float], ...], as_json: bool, **options: Any
     """
     from enuf.api.bounds import bounds
 
-    with showing_progress():
+    with showing_progress(kernels=False):
         result = bounds(target=dict(target), **options)
     if as_json:
         print_json(result)
