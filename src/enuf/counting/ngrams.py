@@ -11,12 +11,13 @@ from typing import Self
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, Array, Ids, Integers, offsets_of, release_freed_memory
+from enuf.base.arrays import MISSING, Ids, Integers, offsets_of, release_freed_memory
 from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
-from enuf.base.work import parallel_map, parallel_ranges, ranges, report, thread_count
+from enuf.base.work import parallel_map, ranges, report, thread_count
 from enuf.counting.counts import Counts, Level, Located
+from enuf.counting.indexing import close_gaps, taken
 from enuf.counting.lookup import find_entries
 from enuf.data.corpus import Corpus
 from enuf.data.vocabulary import BEGIN, END
@@ -81,9 +82,7 @@ def count_ngrams(tokens: Ids, words: int, order: int) -> list[Level]:
         start, count, coarser = _runs(labels, suffixes, levels[-1].entries)
         labels = suffixes if n < order else suffixes[:0].copy()
         del suffixes
-        value = np.empty(len(coarser), np.uint32)
-        parallel_ranges(_take, len(value), levels[-1].value, coarser, value)
-        levels.append(Level(start, value, count, coarser))
+        levels.append(Level(start, taken(levels[-1].value, coarser), count, coarser))
     return levels
 
 
@@ -146,7 +145,7 @@ def _runs(contexts: Ids, labels: Ids, bins: int) -> tuple[Ids, Ids, Ids]:
         _fill_runs(contexts[piece], labels[piece], first, start, count, coarser)
 
     list(parallel_map(fill, list(zip(pieces, firsts[:-1].tolist(), strict=True))))
-    _close_gaps(start)
+    close_gaps(start)
     return start, count, coarser
 
 
@@ -214,19 +213,3 @@ def _fill_runs(
             count[np.uint64(entry)], coarser[np.uint64(entry)] = length, suffix
             start[np.uint64(context + 1)] = entry + 1
             labels[i] = entry
-
-
-@kernel
-def _close_gaps(start: Ids) -> None:
-    """A bin that got no entries ends where the one before it did."""
-    end = start[0]
-    for bin in range(len(start)):
-        end = max(end, start[bin])
-        start[bin] = end
-
-
-@kernel
-def _take(first: int, last: int, source: Array, index: Ids, out: Array) -> None:
-    for i in range(first, last):
-        prefetch(source, index[np.uint64(min(i + _AHEAD, last - 1))])
-        out[np.uint64(i)] = source[index[np.uint64(i)]]

@@ -7,7 +7,8 @@ import numpy as np
 from enuf.base.arrays import MISSING, Array, Floats, Ids, Integers, offset_type, offsets_of
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
-from enuf.base.work import parallel_map, parallel_ranges
+from enuf.base.work import parallel_map
+from enuf.counting.indexing import owners, taken
 from enuf.counting.lookup import find_entries
 from enuf.models.backoff import score_tokens
 from enuf.models.trie import Trie
@@ -44,12 +45,6 @@ def assemble(orders: list[Order]) -> Trie:
     return Trie(first, start, *parallel_map(np.concatenate, columns))
 
 
-def owners(start: Integers) -> Integers:
-    """For each entry of start[0]:start[-1], the number of the range that holds it."""
-    sizes = np.diff(start)
-    return np.repeat(np.arange(len(sizes), dtype=offset_type(len(sizes))), sizes)
-
-
 def ngram_of(trie: Trie, entry: int) -> list[int]:
     """The words of one entry."""
     if entry < trie.words:
@@ -71,8 +66,8 @@ def sorted_order(
         rows: Array = np.arange(len(value), dtype=start.dtype)
         by_word = np.empty_like(rows)
         _deal(rows, value, word_start, by_word)
-        _deal(by_word, _taken(contexts, by_word), start.copy(), rows)
-        columns = [_taken(column, rows) if len(column) else column for column in columns]
+        _deal(by_word, taken(contexts, by_word), start.copy(), rows)
+        columns = [taken(column, rows) if len(column) else column for column in columns]
     return Order(start[1:], *columns)
 
 
@@ -96,7 +91,7 @@ def add_ngrams(orders: list[Order], words: Ids) -> Integers:
     keys, first = np.unique(find_ngrams(orders, words[:-1]) * size + words[-1], return_index=True)
     log10 = score_tokens(assemble(orders[:n]), words[:, first].T.ravel())[0][n - 1 :: n]
     old = orders[n - 1]
-    at = np.searchsorted(owners(old.start).astype(np.int64) * size + old.value, keys)
+    at = np.searchsorted(owners(old.start) * size + old.value, keys)
     orders[n - 1] = Order(
         old.start + offsets_of(np.bincount(keys // size, minlength=len(old.start) - 1)),
         np.insert(old.value, at, words[-1, first]),
@@ -107,19 +102,6 @@ def add_ngrams(orders: list[Order], words: Ids) -> Integers:
         start = orders[n].start
         orders[n] = orders[n]._replace(start=np.insert(start, at, start[at]))
     return at
-
-
-def _taken(column: Array, rows: Integers) -> Array:
-    out, bits = np.empty_like(column), f"u{column.itemsize}"
-    parallel_ranges(_take, len(rows), column.view(bits), rows, out.view(bits))
-    return out
-
-
-@kernel
-def _take(first: int, last: int, column: Array, rows: Integers, out: Array) -> None:
-    for i in range(first, last):
-        prefetch(column, np.int64(rows[min(i + 4 * _AHEAD, last - 1)]))
-        out[i] = column[rows[i]]
 
 
 @kernel

@@ -1,7 +1,7 @@
 """A model that predicts words from the classes or stems of the words before."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +11,11 @@ from enuf.base.errors import UsageError
 from enuf.base.files import PathName
 from enuf.base.work import Progress, working
 from enuf.counting.classes import windows
-from enuf.data.spans import PADDING
 from enuf.data.tokenizer import Tokenizer
 from enuf.data.vocabulary import BEGIN, MARKS, Vocabulary
 from enuf.models.backoff import score_tokens
-from enuf.models.container import Container, require, write_container
-from enuf.models.model import model_format, read_words
+from enuf.models.container import Container, require
+from enuf.models.model import model_format, read_words, write_ngrams
 from enuf.models.text_model import TextModel
 from enuf.models.trie import Trie
 
@@ -44,10 +43,8 @@ class ClassModel(TextModel):
         return tuple(np.diff(self.trie.orders).tolist())
 
     def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
-        ids, n = np.asarray(tokens), self.order
-        if ids.size and not 0 <= ids.min() <= ids.max() < len(self.vocabulary):
-            raise UsageError(f"ids must be from 0 to {len(self.vocabulary) - 1:,}")
-        rows = windows(ids.astype(np.uint32), self.classes, n)
+        n = self.order
+        rows = windows(self.checked(tokens), self.classes, n)
         log10, matched = score_tokens(self.trie, rows.ravel())
         return log10[n - 1 :: n].copy(), matched[n - 1 :: n].copy()
 
@@ -55,11 +52,9 @@ class ClassModel(TextModel):
         self, path: PathName, *, threads: int | None = None, progress: Progress | None = None
     ) -> None:
         check_name(path)
-        text, _, ends = self.vocabulary.spans
-        words = {"words": text[:-PADDING], "word_ends": ends, "classes": self.classes}
-        facts = {"tokenizer": asdict(self.tokenizer), "training": dict(self.training)}
+        arrays = self.trie.arrays | {"classes": self.classes}
         with working(threads, progress):
-            write_container(path, KIND, facts, self.trie.arrays | words)
+            write_ngrams(path, arrays, self.vocabulary, self.tokenizer, self.training, KIND)
 
     @classmethod
     def of_container(cls, container: Container) -> Self:

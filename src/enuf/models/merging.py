@@ -8,6 +8,7 @@ import numpy as np
 from enuf.base.arrays import Array, Floats, Ids, Integers, offset_type
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map, report
+from enuf.counting.indexing import close_gaps
 from enuf.models.assembly import Order, assemble
 from enuf.models.suffixes import ROOT, chunks, follow, layers, no_links, normalised, probabilities
 from enuf.models.trie import Trie
@@ -115,5 +116,4 @@ def _drop_repeats(keys: Integers) -> int:
 def _find_starts(keys: Integers, words: int, start: Integers) -> None:
     for entry in range(len(keys)):
         start[np.uint64(keys[entry]) // np.uint64(words) + np.uint64(1)] = entry + 1
-    for context in range(1, len(start)):
-        start[context] = max(start[context], start[context - 1])
+    close_gaps(start)

@@ -186,11 +186,12 @@ def write_ngrams(
     vocabulary: Vocabulary,
     tokenizer: Tokenizer,
     training: Mapping[str, Any],
+    kind: str = KIND,
 ) -> None:
     text, _, ends = vocabulary.spans
     arrays = {**trie_arrays, "words": text[:-PADDING], "word_ends": ends}
     write_container(
-        path, KIND, {"tokenizer": asdict(tokenizer), "training": dict(training)}, arrays
+        path, kind, {"tokenizer": asdict(tokenizer), "training": dict(training)}, arrays
     )
 
 

@@ -16,6 +16,7 @@ from enuf.base.errors import UsageError, check_whole
 from enuf.base.intrinsics import prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import Progress, parallel_map, parallel_ranges, report, working
+from enuf.counting.indexing import owners
 from enuf.data.vocabulary import BEGIN, END
 from enuf.models.model import Model
 from enuf.models.suffixes import (
@@ -25,7 +26,6 @@ from enuf.models.suffixes import (
     layers,
     no_links,
     normalised,
-    owners_in,
     probabilities,
 )
 from enuf.models.trie import Trie
@@ -102,7 +102,7 @@ def _relative_entropy(trie: Trie, layer: Layer, weights: Floats, out: Floats) ->
     left, left_below = np.maximum(1 - own, _TINY), np.maximum(1 - lower, _TINY)
 
     def task(chunk: slice) -> None:
-        h = owners_in(layer.start, chunk)
+        h = owners(layer.start, chunk)
         p, q = probabilities(log10[chunk]), probabilities(layer.lower[chunk])
         rest, rest_below = left[h], left_below[h]
         backoff = (rest + p) / (rest_below + q)

@@ -11,9 +11,9 @@ from enuf.base.arrays import MISSING, Floats, Ids, Integers, frozen
 from enuf.base.intrinsics import choose, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map, parallel_ranges, ranges
+from enuf.counting.indexing import owners
 from enuf.counting.lookup import BATCH, SCRATCH_ROWS, find_batch
 from enuf.counting.spectrum import bin_totals
-from enuf.models.assembly import owners
 from enuf.models.trie import Trie
 
 ROOT = MISSING
@@ -121,18 +121,9 @@ def layers(trie: Trie, links: Integers) -> Iterator[Layer]:
 
 
 def _link(trie: Trie, links: Integers, layer: Layer, chunk: slice) -> None:
-    shorter = links[layer.contexts].take(owners_in(layer.start, chunk))
+    shorter = links[layer.contexts].take(owners(layer.start, chunk))
     words = trie.value[layer.entries][chunk]
     links[layer.entries][chunk], layer.lower[chunk] = follow(trie, links, shorter, words)
-
-
-def owners_in(start: Integers, chunk: slice) -> Integers:
-    """For each entry of the chunk, the number of the range that holds it."""
-    first, last = start.searchsorted(np.array([chunk.start, chunk.stop], start.dtype), "right")
-    edges = start[first:last].astype(np.intp) - chunk.start
-    size = chunk.stop - chunk.start
-    owners: Integers = first - 1 + np.bincount(edges, minlength=size + 1)[:size].cumsum()
-    return owners
 
 
 def normalised(trie: Trie) -> Trie:
