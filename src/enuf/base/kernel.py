@@ -1,4 +1,8 @@
-"""The decorator that compiles a function, with the one set of options that all kernels share."""
+"""The decorators that compile a function, with the one set of options that all kernels share.
+
+Kernels often index with `np.uint64(i)`. Numba wraps a signed index round if it is negative, and
+that test, which an unsigned index skips, keeps a loop from becoming vector code.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from enuf.base.kernel_cache import PackageCache
 from enuf.base.work import report
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,7 +23,7 @@ def kernel(function: Function) -> Function:
     """Compile on first call, cache on disk, and run without the GIL."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # nowhere to write the cache: compile on every run
-        compiled.enable_caching()
+        compiled._cache = PackageCache(function)
     return cast(Function, compiled)
 
 
