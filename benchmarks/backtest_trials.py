@@ -20,17 +20,17 @@ from benchmarks import backtest_tasks as tasks
 from benchmarks.harness import SCRATCH
 from enuf.api.forecast import read_text
 from enuf.base.work import working
-from enuf.counting.binning import Binning
-from enuf.data.tables import read_table
-from enuf.data.vocabulary import MARKS
+from enuf.counting.bins.binning import Binning
+from enuf.data.tables.read import read_table
+from enuf.data.text.vocabulary import MARKS
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting.conclusion import Question
-from enuf.forecasting.curves import Curve
-from enuf.forecasting.folds import deal
-from enuf.forecasting.labelled import Task, study_labelled
-from enuf.forecasting.learner import Rows, study_learner
-from enuf.forecasting.text import study_text, text_losses
-from enuf.models.learner import Learner
+from enuf.forecasting.answer import Question
+from enuf.forecasting.measuring.curves import Curve
+from enuf.forecasting.measuring.folds import deal
+from enuf.forecasting.tasks.any_learner import Rows, study_learner
+from enuf.forecasting.tasks.text import study_text, text_losses
+from enuf.labelled.bins_task import Task, study_labelled
+from enuf.labelled.learners.bins import Learner
 
 CACHE = SCRATCH / "backtest"
 RANDOM_PILOTS = {3: 1, 10: 4, 30: 2, 100: 2}  # by scale; tables, being quick, get twice as many

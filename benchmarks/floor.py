@@ -9,9 +9,9 @@ from itertools import product
 import numpy as np
 
 from benchmarks.harness import DATA
-from enuf.forecasting.floor import bracket_floor
 from enuf.theory.distributions import optimal_error, peaked
 from enuf.theory.empty import empty_mass
+from enuf.theory.floor import bracket_floor
 from enuf.theory.simulation import Sample, draw
 
 BROWN = DATA / "brown"

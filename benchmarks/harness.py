@@ -92,9 +92,9 @@ def _megabytes(size: float) -> str:
 
 def tokenised(name: str, *inputs: Path, **tokenizer) -> Path:
     """A scratch file of these inputs as enuf tokenizes them, so that any tool can read it."""
-    from enuf.data.corpus import read_corpus
-    from enuf.data.sources import Reading
-    from enuf.data.tokenizer import Tokenizer
+    from enuf.data.inputs import Reading
+    from enuf.data.text.corpus import read_corpus
+    from enuf.data.text.tokenizer import Tokenizer
 
     path = SCRATCH / f"{name}.txt"
     if not path.exists():

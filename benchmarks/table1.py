@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.backtest_corpora import SYSTEM, entries, runs
 from benchmarks.harness import DATA, SCRATCH
 from enuf.api.system import train_system
-from enuf.systems.examples import texts_of
+from enuf.systems.readers.examples import texts_of
 
 WORDNET = Path(os.environ.get("ENUF_WORDNET", SYSTEM / "wordnet"))
 ROGET = DATA / "roget" / "22.txt"

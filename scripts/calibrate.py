@@ -15,13 +15,13 @@ import numpy as np
 from scipy.optimize import brentq, minimize
 
 from benchmarks.backtest_trials import Trial, trials
-from enuf.forecasting import calibration
-from enuf.forecasting.entropy import entropy_outlook
-from enuf.forecasting.error import error_outlook
-from enuf.forecasting.outlook import Outlook, Weights
-from enuf.forecasting.projection import STEPS
-from enuf.forecasting.scores import score_outlook
-from enuf.forecasting.unseen import to_probit, unseen_outlook
+from enuf.forecasting.extrapolating import weights as calibration
+from enuf.forecasting.extrapolating.blend import Outlook, Weights
+from enuf.forecasting.extrapolating.entropy import entropy_outlook
+from enuf.forecasting.extrapolating.error import error_outlook
+from enuf.forecasting.extrapolating.power_law import score_outlook
+from enuf.forecasting.extrapolating.projection import STEPS
+from enuf.forecasting.extrapolating.unseen import to_probit, unseen_outlook
 
 RIDGE = 0.003
 COVERAGE = 0.9

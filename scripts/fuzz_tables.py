@@ -15,8 +15,8 @@ import numpy as np
 import openpyxl
 
 import enuf
-from enuf.forecasting.measured import study_measured
-from enuf.models.container import read_container, write_container
+from enuf.base.container import read_container, write_container
+from enuf.forecasting.tasks.given_curve import study_measured
 
 TARGETS.clear()
 ODD += b'; "" / _ # % [ ] { } : + > .. [-1] [1..2] null true 1e308 1e-320 1-2 1.1'.split()

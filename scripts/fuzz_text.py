@@ -12,11 +12,11 @@ import orjson
 from fuzz import TEXT, target
 
 import enuf
+from enuf.base.container import read_container, write_container
 from enuf.data import decoding
-from enuf.data.corpus import read_corpus
-from enuf.data.sources import Reading
-from enuf.data.tokenizer import SENTENCE_MODES, TOKENIZERS, Tokenizer
-from enuf.models.container import read_container, write_container
+from enuf.data.inputs import Reading
+from enuf.data.text.corpus import read_corpus
+from enuf.data.text.tokenizer import SENTENCE_MODES, TOKENIZERS, Tokenizer
 
 TYPES = {name: name for name in ("uint8", "uint32", "int64", "float32", "float64")}
 PROSE = [

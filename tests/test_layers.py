@@ -8,7 +8,7 @@ import enuf
 ROOT = Path(enuf.__file__).parent
 LAYERS = [
     "base", "data", "counting", "estimators", "models", "scale", "theory", "forecasting",
-    "systems", "api", "report", "cli",
+    "labelled", "systems", "api", "report", "cli",
 ]  # fmt: skip
 
 

@@ -4,26 +4,26 @@ from .api.counts import CountSummary, counts, r_star
 from .api.demo import demo
 from .api.forecast import forecast
 from .api.load import load
+from .api.models import convert, generate, info, mix, prune
 from .api.select import Selection, select
 from .api.system import system, train_system
-from .api.toolkit import convert, generate, info, mix, prune
 from .api.train import train
 from .base.errors import DataError, EnufError, UsageError
-from .data.tables import read_table
+from .data.tables.read import read_table
 from .estimators.estimator import Estimator, Shares
-from .estimators.trials import Trial
-from .forecasting.comparison import Comparison
-from .forecasting.floor import Floor, bracket_floor
+from .estimators.tuning import Trial
+from .forecasting.comparing.estimators import Comparison
 from .forecasting.results import Forecast
-from .models.class_model import ClassModel
-from .models.classifier import Classifier
-from .models.info import Info
-from .models.mixture import Mixture
-from .models.model import Model
-from .models.prediction import Prediction
-from .models.scoring import Score
-from .models.text_model import TextModel
+from .labelled.classifier import Classifier
+from .models.ngram.class_model import ClassModel
+from .models.ngram.info import Info
+from .models.ngram.mixture import Mixture
+from .models.ngram.model import Model
+from .models.ngram.scoring import Score
+from .models.ngram.text_model import TextModel
+from .models.trie.predict import Prediction
 from .systems.system import Assessment, System
+from .theory.floor import Floor, bracket_floor
 
 __version__: str
 __all__ = [

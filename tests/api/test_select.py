@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import enuf
-from enuf.data import decoding, pool
-from enuf.models.selection import best
+from enuf.data import decoding
+from enuf.data.text import pool
+from enuf.models.ngram.selection import best
 
 
 def lines(words, count, seed):

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import enuf
-from enuf.counting import ngrams
+from enuf.counting.ngrams import count as ngrams
 from enuf.estimators.registry import ESTIMATORS
 from tests.estimators.plain import generated
 

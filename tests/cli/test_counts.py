@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import enuf
-from enuf.counting.listed import Lines, levels_of
+from enuf.counting.ngrams.from_counts import Lines, levels_of
 from enuf.scale.job import Job
 from tests.estimators.plain import Plain, generated
 

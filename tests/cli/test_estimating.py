@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import enuf
+from enuf.base.container import read_container, write_container
 from enuf.cli._estimating import NAMES
 from enuf.estimators.registry import ESTIMATORS
-from enuf.models.container import read_container, write_container
 from tests.estimators.plain import generated
 
 OWN = """

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from enuf import UsageError
-from enuf.counting.binning import Binning
-from enuf.counting.chain import Chain
-from enuf.data.tables import read_table
+from enuf.counting.bins.binning import Binning
+from enuf.counting.bins.chain import Chain
+from enuf.data.tables.read import read_table
 
 
 def instances_of(columns, bins, **options):

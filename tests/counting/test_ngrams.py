@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from enuf.base.work import working
 from enuf.counting.counts import Level
 from enuf.counting.lookup import find_entries
-from enuf.counting.ngrams import NgramInstances, count_ngrams
+from enuf.counting.ngrams.count import NgramInstances, count_ngrams
 from enuf.counting.spectrum import spectrum
-from enuf.data.corpus import read_corpus
-from enuf.data.sources import Reading
-from enuf.data.tokenizer import Tokenizer
+from enuf.data.inputs import Reading
+from enuf.data.text.corpus import read_corpus
+from enuf.data.text.tokenizer import Tokenizer
 from tests import reference
 
 

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from enuf import DataError, EnufError, UsageError
-from enuf.data.tables import FORMATS, read_table
+from enuf.data.tables.read import FORMATS, read_table
 
 CLEAN = {"word": ["a", "NA", "007"], "label": ["x", "null", "x"]}
 

@@ -18,9 +18,9 @@ from xopen import xopen
 
 from enuf import DataError, UsageError
 from enuf.data import decoding
-from enuf.data.corpus import read_corpus, read_vocabulary
-from enuf.data.sources import Reading
-from enuf.data.tokenizer import Tokenizer
+from enuf.data.inputs import Reading
+from enuf.data.text.corpus import read_corpus, read_vocabulary
+from enuf.data.text.tokenizer import Tokenizer
 
 CLEAN = "the cat sat\non a mat\n"
 WANTED = [["the", "cat", "sat"], ["on", "a", "mat"]]

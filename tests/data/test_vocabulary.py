@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from enuf.data.spans import Spans
-from enuf.data.vocabulary import Vocabulary
+from enuf.data.text.spans import Spans
+from enuf.data.text.vocabulary import Vocabulary
 
 texts = st.lists(st.text("ab\0é", max_size=20) | st.text(max_size=5), max_size=80)
 

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import enuf
-from enuf.counting.binning import Binning
+from enuf.counting.bins.binning import Binning
 from enuf.counting.counts import Located
 from enuf.counting.lookup import find_entries
-from enuf.data.sources import Reading
-from enuf.data.tables import read_table
-from enuf.data.vocabulary import BEGIN
+from enuf.data.inputs import Reading
+from enuf.data.tables.read import read_table
+from enuf.data.text.vocabulary import BEGIN
 from enuf.estimators.evaluate import probabilities
 from enuf.estimators.registry import ESTIMATORS, find_estimator
-from enuf.models.training import Recipe
+from enuf.models.ngram.training import Recipe
 from tests.estimators.plain import Plain, generated
 
 pytestmark = pytest.mark.parametrize("name", ESTIMATORS)

@@ -8,13 +8,13 @@ import pytest
 
 import enuf
 from enuf.counting.spectrum import Frequencies, bin_spectra
-from enuf.data.sources import Reading
+from enuf.data.inputs import Reading
 from enuf.estimators.evaluate import probabilities
 from enuf.estimators.katz import Katz
 from enuf.estimators.registry import find_estimator
 from enuf.estimators.simple_good_turing import power_law_slope
-from enuf.estimators.trials import Trial, split
-from enuf.models.training import Recipe
+from enuf.estimators.tuning import Trial, split
+from enuf.models.ngram.training import Recipe
 from tests.estimators.plain import Plain, generated
 
 TRAIN, TEST = generated(1), generated(3, 60)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from enuf import UsageError
-from enuf.forecasting.conclusion import Question, Study, conclude
-from enuf.forecasting.curves import Curve
-from enuf.forecasting.floor import Floor
-from enuf.forecasting.projection import FACTORS, Projection
+from enuf.forecasting.answer import Question, Study, conclude
+from enuf.forecasting.extrapolating.projection import FACTORS, Projection
+from enuf.forecasting.measuring.curves import Curve
+from enuf.theory.floor import Floor
 
 # Error halves with each fourfold, and the interval is a factor of 1.25 either way.
 LINE = 0.2 / np.sqrt(FACTORS)

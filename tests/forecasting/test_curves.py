@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from enuf.base.work import working
-from enuf.forecasting.curves import Effort, measure, measure_across
-from enuf.forecasting.folds import FOLDS, deal
-from enuf.forecasting.learner import Rows
+from enuf.forecasting.measuring.curves import Effort, measure, measure_across
+from enuf.forecasting.measuring.folds import FOLDS, deal
+from enuf.forecasting.tasks.any_learner import Rows
 
 
 def rows(sizes):

@@ -9,8 +9,8 @@ from pytest import approx
 from benchmarks.floor import coverage, trials
 from enuf.base.errors import DataError, UsageError
 from enuf.counting.counts import Level
-from enuf.forecasting.floor import Floor, _summarise, bracket_floor
 from enuf.theory.distributions import optimal_error
+from enuf.theory.floor import Floor, _summarise, bracket_floor
 from enuf.theory.simulation import draw
 
 SIZES = [(5, 3200), (300, 3200), (5000, 3200)]

@@ -3,12 +3,12 @@ import pytest
 
 from enuf import DataError, UsageError
 from enuf.api.labelled import compare_chains, forecast_labelled
-from enuf.counting.ngrams import NgramInstances
-from enuf.data.corpus import read_corpus
-from enuf.data.sources import Reading
+from enuf.counting.ngrams.count import NgramInstances
+from enuf.data.inputs import Reading
+from enuf.data.text.corpus import read_corpus
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting.conclusion import Question
-from enuf.forecasting.orders import compare_orders
+from enuf.forecasting.answer import Question
+from enuf.forecasting.comparing.orders import compare_orders
 
 
 def rows(size=6000, bins=200, seed=0):

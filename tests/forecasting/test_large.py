@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from enuf import DataError, UsageError, forecast
-from enuf.data.sources import Reading
+from enuf.data.inputs import Reading
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting import curves, large
-from enuf.forecasting.text import study_text
-from enuf.models.training import Recipe
+from enuf.forecasting.measuring import curves
+from enuf.forecasting.tasks import text_in_parts as large
+from enuf.forecasting.tasks.text import study_text
+from enuf.models.ngram.training import Recipe
 from enuf.scale import job, spilling, spool
 from enuf.scale.job import Resources
 

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import enuf
-from enuf.data.vocabulary import BEGIN, UNKNOWN
-from enuf.forecasting.next_word import next_word_error
-from enuf.models.ranking import misses
+from enuf.data.text.vocabulary import BEGIN, UNKNOWN
+from enuf.forecasting.tasks.next_word import next_word_error
+from enuf.models.trie.rank import misses
 
 lines = st.lists(st.text("abcde", min_size=1, max_size=8).map(" ".join), min_size=1, max_size=12)
 

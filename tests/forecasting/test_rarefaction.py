@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from enuf.forecasting.rarefaction import rarefy, spectrum_of
+from enuf.forecasting.measuring.rarefaction import rarefy, spectrum_of
 
 documents = st.lists(st.lists(st.integers(0, 7), min_size=1, max_size=6), min_size=2, max_size=6)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import enuf
 from enuf.data import decoding
-from enuf.models.arpa_lines import LineError, parse_lines
+from enuf.models.formats.arpa_parser import LineError, parse_lines
 from tests.models.plain import Plain, arpa_texts, corpora, load_text
 
 ARPA = """\\data\\

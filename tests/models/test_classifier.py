@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 
 import enuf
 from enuf import DataError, EnufError, UsageError
-from enuf.counting.binning import Binning
+from enuf.base.container import read_container, write_container
+from enuf.counting.bins.binning import Binning
 from enuf.counting.spectrum import bin_totals
-from enuf.data.tables import read_table
+from enuf.data.tables.read import read_table
 from enuf.estimators.estimator import Estimator, Shares
 from enuf.estimators.evaluate import probabilities
 from enuf.estimators.registry import ESTIMATORS, find_estimator
-from enuf.models.classifier import Classifier
-from enuf.models.container import read_container, write_container
+from enuf.labelled.classifier import Classifier
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def test_it_works_in_scikit_learn(peer):
 
 
 def test_it_does_not_need_scikit_learn():
-    code = "import sys, enuf.models.classifier; sys.exit('sklearn' in sys.modules)"
+    code = "import sys, enuf.labelled.classifier; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

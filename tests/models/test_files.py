@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file
 
 import enuf
-from enuf.data.spans import Spans
-from enuf.data.vocabulary import Vocabulary
-from enuf.models.arpa_words import escaped, unescaped
-from enuf.models.container import VERSION, read_container, write_container
+from enuf.base.container import VERSION, read_container, write_container
+from enuf.data.text.spans import Spans
+from enuf.data.text.vocabulary import Vocabulary
+from enuf.models.formats.arpa_words import escaped, unescaped
 from tests import reference
 
 LINES = reference.zipf_lines(3, lines=40)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 import enuf
-from enuf.models.text_model import TextModel
+from enuf.models.ngram.text_model import TextModel
 from tests.models.plain import Plain, arpa_texts, load_text
 
 TEXT = ["a b c", "a b d", "b c", "a a b", "c", "d a b c"]

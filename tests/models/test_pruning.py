@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import enuf
-from enuf.models.assembly import ngram_of
-from enuf.models.pruning import context_probabilities
-from enuf.models.suffixes import layers, no_links
+from enuf.models.trie.assembly import ngram_of
+from enuf.models.trie.links import layers, no_links
+from enuf.models.trie.prune import context_probabilities
 from tests.models.plain import Plain, arpa_texts, corpora, load_text
 
 TEXT = ["a b c", "a b d", "b c", "a a b", "c", "d a b c"]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from enuf.counting.counts import Counts
 from enuf.counting.keyed import Keyed
-from enuf.counting.ngrams import count_ngrams, locate_ngrams
-from enuf.data.vocabulary import BEGIN, END
+from enuf.counting.ngrams.count import count_ngrams, locate_ngrams
+from enuf.data.text.vocabulary import BEGIN, END
 from enuf.estimators.dirichlet import Dirichlet
 from enuf.estimators.evaluate import probabilities
 from enuf.estimators.kneser_ney import KneserNey

@@ -12,7 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 import enuf
-from enuf.scale import job, memory, spilling, workers
+from enuf.scale import budget as memory
+from enuf.scale import job, spilling, workers
 from enuf.scale.scratch import Scratch
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 import enuf
-from enuf.scale import memory
-from enuf.scale.memory import MB
+from enuf.scale import budget as memory
+from enuf.scale.budget import MB
 
 
 @pytest.mark.parametrize(

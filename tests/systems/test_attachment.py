@@ -3,9 +3,9 @@ import pytest
 from enuf import DataError
 from enuf.systems.attachment import Attachment
 from enuf.systems.class_attachment import ClassAttachment
-from enuf.systems.phrases import WORDS, find_phrases
-from enuf.systems.text import read_tagged
-from enuf.systems.wordnet import WordNet
+from enuf.systems.readers.phrases import WORDS, find_phrases
+from enuf.systems.readers.tagged import read_tagged
+from enuf.systems.readers.wordnet import WordNet
 
 PENN = """They/PRP moved/VBD it/PRP into/IN the/DT yard/NN
 The/DT steel/NN prices/NNS of/IN 1990/CD fell/VBD

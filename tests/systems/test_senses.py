@@ -1,7 +1,7 @@
 import pytest
 
 from enuf import DataError, UsageError
-from enuf.systems.roget import read_roget
+from enuf.systems.readers.roget import read_roget
 from enuf.systems.senses import senses
 
 TEXT = ["The violin played loud tunes in the band.", "A trout swam up the river, like any fish."]

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from enuf.api.system import system
-from enuf.data.table import Column
-from enuf.systems.examples import Examples
+from enuf.data.tables.table import Column
+from enuf.systems.readers.examples import Examples
 from enuf.systems.system import interval
 
 

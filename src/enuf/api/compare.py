@@ -10,21 +10,21 @@ import numpy as np
 from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.files import PathName
 from enuf.base.work import Progress, working
-from enuf.counting.classes import Classes
-from enuf.counting.ngrams import MAX_ORDER, NgramInstances
-from enuf.data.sources import Input, Reading, check_apart
-from enuf.data.tokenizer import Tokenizer
+from enuf.counting.ngrams.class_history import Classes
+from enuf.counting.ngrams.count import MAX_ORDER, NgramInstances
+from enuf.data.inputs import Input, Reading, check_apart
+from enuf.data.text.tokenizer import Tokenizer
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.registry import ESTIMATORS, find_estimators
-from enuf.estimators.trials import BLOCKS, too_few
-from enuf.forecasting.comparison import Comparison as Comparison
-from enuf.forecasting.comparison import contest, cross_validation
-from enuf.forecasting.conclusion import Question
+from enuf.estimators.tuning import BLOCKS, too_few
+from enuf.forecasting.answer import Question
+from enuf.forecasting.comparing.estimators import Comparison as Comparison
+from enuf.forecasting.comparing.estimators import contest, cross_validation
+from enuf.forecasting.comparing.orders import compare_orders
 from enuf.forecasting.crossover import Advice
-from enuf.forecasting.orders import compare_orders
-from enuf.forecasting.repeats import find_repeats
-from enuf.models.count_files import holds_counts
-from enuf.models.training import Recipe
+from enuf.forecasting.measuring.duplicates import find_repeats
+from enuf.models.formats.count_files import holds_counts
+from enuf.models.ngram.training import Recipe
 
 _FORECAST_VOCABULARY = 1_000_000
 

@@ -13,21 +13,21 @@ from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.files import STANDARD_STREAM, PathName, check_output, open_output
 from enuf.base.work import Progress, working
 from enuf.counting.counts import Counts, Instances
-from enuf.counting.ngrams import locate_ngrams, possible_values
+from enuf.counting.ngrams.count import locate_ngrams, possible_values
 from enuf.counting.spectrum import Frequencies
-from enuf.data.corpus import read_corpus
-from enuf.data.sources import Input, Reading, check_apart
-from enuf.data.tokenizer import Tokenizer
-from enuf.data.vocabulary import BEGIN, END, Vocabulary
+from enuf.data.inputs import Input, Reading, check_apart
+from enuf.data.text.corpus import read_corpus
+from enuf.data.text.tokenizer import Tokenizer
+from enuf.data.text.vocabulary import BEGIN, END, Vocabulary
 from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.held_out import HeldOut, Tally
 from enuf.estimators.one_level import OneLevel, last_bins
 from enuf.estimators.registry import ESTIMATORS, find_estimator, find_estimators
-from enuf.estimators.trials import Trial, split
-from enuf.models.arpa_writer import write_counts
-from enuf.models.count_files import holds_counts
-from enuf.models.training import Recipe
+from enuf.estimators.tuning import Trial, split
+from enuf.models.formats.arpa_writer import write_counts
+from enuf.models.formats.count_files import holds_counts
+from enuf.models.ngram.training import Recipe
 from enuf.scale.count_files import counts_in_parts
 from enuf.scale.job import Job, Resources
 from enuf.scale.training import obstacle

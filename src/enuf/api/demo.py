@@ -11,10 +11,10 @@ from enuf.api.forecast import read_text
 from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.work import Progress, working
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting.conclusion import Question, conclude
-from enuf.forecasting.folds import LEAST_FOLDS
+from enuf.forecasting.answer import Question, conclude
+from enuf.forecasting.measuring.folds import LEAST_FOLDS
 from enuf.forecasting.results import Forecast
-from enuf.forecasting.text import study_text
+from enuf.forecasting.tasks.text import study_text
 
 _SHARE = 10
 

@@ -7,18 +7,18 @@ from typing import Any
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.files import PathName
 from enuf.base.work import Progress, working
-from enuf.counting.ngrams import NgramInstances
-from enuf.data.sources import Reading
-from enuf.data.tokenizer import Tokenizer
+from enuf.counting.ngrams.count import NgramInstances
+from enuf.data.inputs import Reading
+from enuf.data.text.tokenizer import Tokenizer
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting import next_word
-from enuf.forecasting.conclusion import Question, TargetLike, conclude
-from enuf.forecasting.large import study_within
-from enuf.forecasting.learner import study_learner
-from enuf.forecasting.measured import study_measured
+from enuf.forecasting.answer import Question, TargetLike, conclude
 from enuf.forecasting.results import Forecast
-from enuf.models.training import Recipe
+from enuf.forecasting.tasks import next_word
+from enuf.forecasting.tasks.any_learner import study_learner
+from enuf.forecasting.tasks.given_curve import study_measured
+from enuf.forecasting.tasks.text_in_parts import study_within
+from enuf.models.ngram.training import Recipe
 from enuf.scale.job import Resources
 
 TEXT_METRICS = ("cross_entropy", "unseen_words", "unseen_ngrams", "word_types")

@@ -6,17 +6,17 @@ from typing import Any
 from enuf.base.errors import UsageError
 from enuf.base.files import PathName, check_output
 from enuf.base.work import Progress, working
-from enuf.counting.binning import Binning
-from enuf.data.arrow import pa
-from enuf.data.tables import read_table
+from enuf.counting.bins.binning import Binning
+from enuf.data.tables.arrow import pa
+from enuf.data.tables.read import read_table
 from enuf.estimators.estimator import Estimator
-from enuf.forecasting.conclusion import Question, conclude, number
+from enuf.forecasting.answer import Question, conclude, number
 from enuf.forecasting.crossover import Advice, advise
-from enuf.forecasting.labelled import Task, study_labelled
 from enuf.forecasting.results import Forecast
-from enuf.models.classifier import Classifier
-from enuf.models.classifier_file import check_name
-from enuf.models.learner import Learner
+from enuf.labelled.bins_task import Task, study_labelled
+from enuf.labelled.classifier import Classifier
+from enuf.labelled.learners.bins import Learner
+from enuf.labelled.storage import check_name
 
 
 def train_classifier(

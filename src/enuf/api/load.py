@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from enuf.base.container import checking, read_container
 from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName, format_suffix, open_input
 from enuf.base.work import Progress, working
-from enuf.models.container import checking, read_container
-from enuf.models.model import KIND, Model
-from enuf.models.text_model import TextModel
+from enuf.models.ngram.model import KIND, Model
+from enuf.models.ngram.text_model import TextModel
 
 if TYPE_CHECKING:
-    from enuf.models.class_model import ClassModel
-    from enuf.models.classifier import Classifier
+    from enuf.labelled.classifier import Classifier
+    from enuf.models.ngram.class_model import ClassModel
 
 Text = TypeVar("Text", bound=TextModel)
 
@@ -43,11 +43,11 @@ def load(
             return Model.of_arpa(path, encoding)
         container = read_container(path)
         if container.kind == "classifier":
-            from enuf.models.classifier import Classifier
+            from enuf.labelled.classifier import Classifier
 
             return Classifier.load(path, container)
         if container.kind == "classes":
-            from enuf.models.class_model import ClassModel
+            from enuf.models.ngram.class_model import ClassModel
 
             with checking(path):
                 return ClassModel.of_container(container)
@@ -68,7 +68,7 @@ def text_model(given: TextModel | PathName, encoding: str = "utf-8") -> TextMode
 
 def backoff_model(given: TextModel | PathName, encoding: str = "utf-8") -> Model:
     """The same, for a job that needs a back-off model of words."""
-    from enuf.models.mixture import Mixture
+    from enuf.models.ngram.mixture import Mixture
 
     model = text_model(given, encoding)
     if isinstance(model, Mixture):

@@ -16,16 +16,16 @@ from enuf.base.arrays import Floats
 from enuf.base.errors import DataError, UsageError, check_choice, check_whole
 from enuf.base.files import PathName, check_output, open_output
 from enuf.base.work import Progress, working
-from enuf.counting.ngrams import MAX_ORDER, NgramInstances
-from enuf.data.corpus import Corpus, read_corpus
-from enuf.data.pool import Pool
-from enuf.data.sources import Input, Reading, describe
-from enuf.data.tokenizer import Tokenizer
+from enuf.counting.ngrams.count import MAX_ORDER, NgramInstances
+from enuf.data.inputs import Input, Reading, describe
+from enuf.data.text.corpus import Corpus, read_corpus
+from enuf.data.text.pool import Pool
+from enuf.data.text.tokenizer import Tokenizer
 from enuf.estimators.registry import find_estimator
-from enuf.models.build import build_trie
-from enuf.models.model import Model
-from enuf.models.selection import Judge, Kept, below, best, sample_pool
-from enuf.models.text_model import TextModel
+from enuf.models.ngram.model import Model
+from enuf.models.ngram.selection import Judge, Kept, below, best, sample_pool
+from enuf.models.ngram.text_model import TextModel
+from enuf.models.trie.build import build_trie
 
 METHODS = ("difference", "perplexity")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from enuf.base.errors import UsageError, check_choice, check_whole
 from enuf.base.work import Progress, working
-from enuf.forecasting.conclusion import Question, TargetLike
+from enuf.forecasting.answer import Question, TargetLike
 from enuf.systems.system import Assessment, System
 
 _MAKERS = {

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.files import PathName, check_output
 from enuf.base.work import Progress, working
-from enuf.data.sources import Input, Reading, check_apart
-from enuf.data.tokenizer import Tokenizer
+from enuf.data.inputs import Input, Reading, check_apart
+from enuf.data.text.tokenizer import Tokenizer
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.registry import find_estimator
-from enuf.models.build import thresholds
-from enuf.models.class_model import ClassModel, check_name
-from enuf.models.count_files import holds_counts
-from enuf.models.model import Model, model_format
-from enuf.models.training import Recipe
+from enuf.models.formats.count_files import holds_counts
+from enuf.models.ngram.class_model import ClassModel, check_name
+from enuf.models.ngram.model import Model, model_format
+from enuf.models.ngram.training import Recipe
+from enuf.models.trie.build import thresholds
 from enuf.scale.job import Job, Resources
 from enuf.scale.training import train_within
 
 if TYPE_CHECKING:
-    from enuf.models.classifier import Classifier
+    from enuf.labelled.classifier import Classifier
 
 
 def train(

@@ -52,7 +52,7 @@ def _start_numba() -> None:
     Numba imports SciPy's BLAS then, if it can. That is a sixth of our start-up, and no kernel of
     ours uses it.
     """
-    from enuf.data.vocabulary import Vocabulary
+    from enuf.data.text.vocabulary import Vocabulary
 
     sys.modules[_BLAS] = None  # type: ignore[assignment]
     try:

@@ -11,7 +11,7 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 from enuf.cli._options import together
 
 if TYPE_CHECKING:
-    from enuf.models.classifier import Classifier
+    from enuf.labelled.classifier import Classifier
 
 _BATCH = 1 << 16
 

@@ -16,7 +16,7 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 @options.as_json
 def command(model: Path, as_json: bool, threads: int | None, **settings: Any) -> None:
     """Convert a model between ARPA and .enuf."""
-    from enuf.api.toolkit import convert
+    from enuf.api.models import convert
     from enuf.report.models import describe_sizes
 
     with showing_progress(threads):

@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Sample sentences from a model."""
     from enuf.api.load import backoff_model, retokenized
-    from enuf.models import generation
+    from enuf.models.trie import sample as generation
     from enuf.report.rows import write_text
 
     with showing_progress():

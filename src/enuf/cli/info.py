@@ -16,8 +16,8 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 def command(model: Path, as_json: bool, threads: int | None) -> None:
     """Show a model's sizes and how it was made, and check that each context sums to 1."""
     from enuf.api.load import load
-    from enuf.models.class_model import ClassModel
-    from enuf.models.info import Info
+    from enuf.models.ngram.class_model import ClassModel
+    from enuf.models.ngram.info import Info
     from enuf.report.models import describe_facts, describe_info
     from enuf.report.rows import write_text
 

@@ -22,7 +22,7 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 @options.as_json
 def command(models: tuple[Path, ...], as_json: bool, threads: int | None, **settings: Any) -> None:
     """Interpolate models, and merge them into one."""
-    from enuf.api.toolkit import mix
+    from enuf.api.models import mix
 
     with showing_progress(threads):
         mixture = mix(*models, **settings)

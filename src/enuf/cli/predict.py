@@ -26,8 +26,8 @@ def command(model: Path, context: str, as_json: bool, **settings: Any) -> None:
     import numpy as np
 
     from enuf.api.load import load, retokenized
-    from enuf.data.spans import Spans
-    from enuf.models.text_model import TextModel
+    from enuf.data.text.spans import Spans
+    from enuf.models.ngram.text_model import TextModel
     from enuf.report.rows import tsv_rows, write_text
 
     with showing_progress():

@@ -20,7 +20,7 @@ from enuf.cli._console import print_json, print_notices, showing_progress
 @options.as_json
 def command(model: Path, as_json: bool, threads: int | None, **settings: Any) -> None:
     """Shrink a model by dropping the n-grams that matter least."""
-    from enuf.api.toolkit import prune
+    from enuf.api.models import prune
     from enuf.report.models import describe_sizes
 
     with showing_progress(threads):

@@ -32,8 +32,8 @@ def command(
     """Score text with a model, or a table with a classifier."""
     from enuf.api.load import load
     from enuf.base.files import find_files
-    from enuf.data.sources import format_of
-    from enuf.models.text_model import TextModel
+    from enuf.data.inputs import format_of
+    from enuf.models.ngram.text_model import TextModel
     from enuf.report.rows import write_text
     from enuf.report.scores import describe_score, score_lines, scored_records
 
@@ -61,7 +61,7 @@ def command(
         text = describe_score(score)
         if top is not None:
             from enuf.api.load import backoff_model
-            from enuf.forecasting.next_word import next_word_error
+            from enuf.forecasting.tasks.next_word import next_word_error
 
             missed = next_word_error(backoff_model(loaded), *inputs, top=top, **settings)
             result |= asdict(missed)

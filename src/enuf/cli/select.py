@@ -37,8 +37,8 @@ def command(
 ) -> None:
     """Keep the lines or JSONL records of a pool that are most like some text."""
     from enuf.api.select import select
-    from enuf.data.spans import Spans
-    from enuf.models.selection import Kept
+    from enuf.data.text.spans import Spans
+    from enuf.models.ngram.selection import Kept
     from enuf.report.rows import json_rows, write_text
 
     def show(kept: Kept) -> None:

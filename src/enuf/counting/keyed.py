@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from enuf.base.arrays import MISSING, Array, Integers
 from enuf.counting.counts import Counts, Level, Located
 from enuf.counting.lookup import find_entries
-from enuf.data.arrow import ranks
+from enuf.data.tables.arrow import ranks
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 
 from enuf.base.errors import DataError
-from enuf.data.sources import HEAD_BYTES
+from enuf.data.inputs import HEAD_BYTES
 
 _RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 

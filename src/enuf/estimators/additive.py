@@ -10,7 +10,7 @@ from enuf.base.errors import UsageError
 from enuf.counting.spectrum import Frequencies, bin_spectra
 from enuf.estimators.evaluate import gather
 from enuf.estimators.one_level import Adjusted, OneLevel, last_bins
-from enuf.estimators.trials import Trial
+from enuf.estimators.tuning import Trial
 
 _LEAST, _MOST = 1e-20, 1e6
 

@@ -9,7 +9,7 @@ from enuf.base.arrays import Floats, Integers
 from enuf.base.errors import UsageError
 from enuf.base.work import report
 from enuf.counting.counts import Counts, Instances, Level
-from enuf.estimators.trials import Trial, make_trials
+from enuf.estimators.tuning import Trial, make_trials
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from enuf.estimators.evaluate import gather
 from enuf.estimators.good_turing import renormalised
 from enuf.estimators.katz import MAX_CUTOFF
 from enuf.estimators.one_level import Adjusted, OneLevel, last_bins
-from enuf.estimators.trials import Trial
+from enuf.estimators.tuning import Trial
 
 
 class Tally(NamedTuple):

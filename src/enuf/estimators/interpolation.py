@@ -18,7 +18,7 @@ from enuf.counting.counts import Counts, Level
 from enuf.counting.spectrum import bin_spectra
 from enuf.estimators.estimator import Estimator, Shares
 from enuf.estimators.evaluate import gather
-from enuf.estimators.trials import Trial
+from enuf.estimators.tuning import Trial
 
 _UNFITTED = "nothing is held out, so the weights are not fitted"
 _EVEN = np.full((1, 1), 0.5)

@@ -9,7 +9,7 @@ from enuf.base.arrays import Array, Floats, Integers
 from enuf.counting.spectrum import bin_spectra, spectrum
 from enuf.estimators.evaluate import gather
 from enuf.estimators.kneser_ney import KneserNey
-from enuf.estimators.trials import Trial
+from enuf.estimators.tuning import Trial
 
 _BOUNDS = [(0.01, 0.999), (0.01, 1.999), (0.01, 2.999)]
 _PULL = 2.0  # towards the closed form, in nats a squared count; it decides where data is scarce

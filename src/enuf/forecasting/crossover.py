@@ -7,8 +7,8 @@ import numpy as np
 
 from enuf.base.arrays import Floats
 from enuf.base.errors import DataError
-from enuf.forecasting.conclusion import HORIZON, Study
-from enuf.forecasting.projection import FACTORS, Projection
+from enuf.forecasting.answer import HORIZON, Study
+from enuf.forecasting.extrapolating.projection import FACTORS, Projection
 from enuf.forecasting.results import Estimate, Point, Unit
 from enuf.forecasting.verdict import rounded
 

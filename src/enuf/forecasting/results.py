@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from enuf.base.files import PathName
-from enuf.forecasting.floor import Floor
+from enuf.theory.floor import Floor
 
 Unit = Literal["rate", "percent", "bits", "count", "score"]
 Verdict = Literal["reached", "reachable", "unreachable", "unknown"]

@@ -8,10 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Floats, Integers, offsets_of
+from enuf.base.bisection import bisect
 from enuf.base.kernel import inline, kernel
-from enuf.counting.bisection import bisect
+from enuf.counting.bins.instances import History, Placed
 from enuf.counting.counts import Counts
-from enuf.counting.labelled import History, Placed
 from enuf.estimators.estimator import Shares
 
 _NEARLY = 1e-7  # fractional counts that differ by less are tied

@@ -10,8 +10,8 @@ from enuf.base.intrinsics import LANES, count_below
 from enuf.base.kernel import inline, kernel
 from enuf.base.work import parallel_map, ranges, thread_count
 from enuf.counting.counts import Counts
-from enuf.counting.ngrams import count_ngrams
-from enuf.data.vocabulary import BEGIN, END, MARKS
+from enuf.counting.ngrams.count import count_ngrams
+from enuf.data.text.vocabulary import BEGIN, END, MARKS
 from enuf.estimators.estimator import Estimator
 from enuf.models.decisions import Evidence
 

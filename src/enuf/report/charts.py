@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from enuf.base.errors import DataError, check_choice, import_extra
-from enuf.forecasting.floor import Floor
 from enuf.forecasting.results import Forecast, Metric, Target
+from enuf.theory.floor import Floor
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

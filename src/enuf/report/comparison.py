@@ -2,7 +2,7 @@
 
 import math
 
-from enuf.forecasting.comparison import Comparison, Contender
+from enuf.forecasting.comparing.estimators import Comparison, Contender
 from enuf.report.forecast import aligned
 from enuf.report.labelled import describe_advice
 

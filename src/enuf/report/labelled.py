@@ -4,13 +4,13 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from enuf.base.arrays import Array
-from enuf.data.spans import Spans
+from enuf.data.text.spans import Spans
 from enuf.forecasting.crossover import Advice
 from enuf.forecasting.verdict import rounded
 from enuf.report.forecast import aligned
 
 if TYPE_CHECKING:
-    from enuf.models.classifier import Decisions, Evaluation
+    from enuf.labelled.classifier import Decisions, Evaluation
 
 
 def describe_evaluation(evaluation: "Evaluation") -> str:
@@ -54,7 +54,7 @@ def decision_columns(decisions: "Decisions", rows: slice) -> dict[str, Array | S
 
 
 def _spans(cells: Array) -> Spans:
-    from enuf.data.arrow import pc, to_cells, to_numpy, to_texts
+    from enuf.data.tables.arrow import pc, to_cells, to_numpy, to_texts
 
     encoded = pc.dictionary_encode(to_texts(to_cells(cells)).combine_chunks())
     distinct = Spans.of(text.encode() for text in encoded.dictionary.to_pylist())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from enuf.models.info import TOLERANCE, Info
+from enuf.models.ngram.info import TOLERANCE, Info
 
 
 def describe_sizes(sizes: tuple[int, ...]) -> str:

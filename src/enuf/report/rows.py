@@ -9,9 +9,9 @@ import orjson
 
 from enuf.base.arrays import Array, Bytes, Integers, offsets_of
 from enuf.base.kernel import kernel
-from enuf.data.spans import Spans
-from enuf.data.vocabulary import Vocabulary
-from enuf.models.scoring import Columns
+from enuf.data.text.spans import Spans
+from enuf.data.text.vocabulary import Vocabulary
+from enuf.models.ngram.scoring import Columns
 
 _CONTROL = re.compile(rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 _TSV_QUOTED = re.compile(rb'["\t\n\r]')

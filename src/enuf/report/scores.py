@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import orjson
 
 from enuf.base.errors import DataError
-from enuf.data.sources import Documents
-from enuf.models.scoring import Columns, Score, Scoring
+from enuf.data.inputs import Documents
+from enuf.models.ngram.scoring import Columns, Score, Scoring
 from enuf.report.rows import json_records, json_rows, tsv_header, tsv_rows
 
 _ADDED = ("log10", "tokens", "oov", "perplexity")

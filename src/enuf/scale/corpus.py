@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from enuf.base.arrays import Array, Ids, Integers, offsets_of
-from enuf.data.corpus import Corpus, even_cuts
-from enuf.data.tokenizer import Tokenizer
-from enuf.data.vocabulary import BEGIN
+from enuf.data.text.corpus import Corpus, even_cuts
+from enuf.data.text.tokenizer import Tokenizer
+from enuf.data.text.vocabulary import BEGIN
 from enuf.scale.scratch import between
 from enuf.scale.spilling import Spilled
 

@@ -7,17 +7,17 @@ from contextlib import nullcontext
 import numpy as np
 
 from enuf.base.arrays import Array, Integers, offset_type, offsets_of
+from enuf.base.container import Streamed, read_container, write_container
 from enuf.base.files import STANDARD_STREAM, PathName, open_output
 from enuf.counting.spectrum import Frequencies
-from enuf.data.vocabulary import BEGIN, END
-from enuf.models.arpa_writer import write_counts
-from enuf.models.container import Streamed, read_container, write_container
+from enuf.data.text.vocabulary import BEGIN, END
+from enuf.models.formats.arpa_writer import write_counts
 from enuf.scale.counting import Shards, count_in_parts
 from enuf.scale.mapped import releasing
 from enuf.scale.scratch import Scratch
 from enuf.scale.spilling import Spilled
 from enuf.scale.spool import ListedSpool
-from enuf.scale.suffixes import complete_in_parts
+from enuf.scale.suffix_sums import complete_in_parts
 
 
 def counts_in_parts(spilled: Spilled, output: PathName | None) -> list[Frequencies]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Ids, offsets_of
 from enuf.counting.counts import Counts, Level
-from enuf.counting.ngrams import count_ngrams, locate_ngrams
-from enuf.data.vocabulary import END
+from enuf.counting.ngrams.count import count_ngrams, locate_ngrams
+from enuf.data.text.vocabulary import END
 
 _END = np.array([END], np.uint32)
 

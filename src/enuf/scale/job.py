@@ -8,13 +8,13 @@ from typing import Any
 from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName
 from enuf.base.work import thread_count, working
-from enuf.counting.ngrams import MAX_TOKENS
-from enuf.data.sources import Input, describe
-from enuf.models.training import Recipe
-from enuf.scale.memory import SMALL, WORD_BYTES, Budget, counting_bytes, spell
+from enuf.counting.ngrams.count import MAX_TOKENS
+from enuf.data.inputs import Input, describe
+from enuf.models.ngram.training import Recipe
+from enuf.scale.budget import SMALL, WORD_BYTES, Budget, counting_bytes, spell
+from enuf.scale.buffered_text import Held, Text
 from enuf.scale.resuming import begin, clear, identity, owning, resume, scratch_for, was_begun
 from enuf.scale.spilling import Spilled, spill
-from enuf.scale.text import Held, Text
 from enuf.scale.workers import hire
 
 

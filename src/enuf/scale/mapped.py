@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO, cast
 
 from enuf.base.arrays import Array
-from enuf.scale.memory import give_back
+from enuf.scale.budget import give_back
 
 
 def release(array: Array) -> None:

@@ -20,13 +20,13 @@ from enuf import __version__
 from enuf.base.errors import DataError
 from enuf.base.files import STANDARD_STREAM, PathName, open_store, url_of
 from enuf.base.work import parallel_map
-from enuf.data.spans import PADDING
-from enuf.models.model import read_words
-from enuf.scale.memory import Budget
+from enuf.data.text.spans import PADDING
+from enuf.models.ngram.model import read_words
+from enuf.scale.budget import Budget
+from enuf.scale.buffered_text import Held
 from enuf.scale.scratch import Scratch
 from enuf.scale.spilling import Spilled, task_room
 from enuf.scale.spool import ListedSpool, Spool
-from enuf.scale.text import Held
 from enuf.scale.workers import Workers
 
 

@@ -21,7 +21,7 @@ from numpy.typing import DTypeLike
 from enuf.base.arrays import Array, Integers, offsets_of
 from enuf.base.errors import DataError
 from enuf.base.files import open_store
-from enuf.scale.memory import spell
+from enuf.scale.budget import spell
 
 Places = Integers
 """Rows of (part, first, last): slices of an array's parts."""

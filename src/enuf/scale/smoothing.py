@@ -12,15 +12,15 @@ import numpy as np
 
 from enuf.base.arrays import Array, Floats, Ids, Integers, offsets_of
 from enuf.counting.spectrum import spectrum
-from enuf.data.vocabulary import BEGIN
+from enuf.data.text.vocabulary import BEGIN
 from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Shares
 from enuf.estimators.katz import Katz, back_off
 from enuf.estimators.kneser_ney import KneserNey
-from enuf.models.build import interpolate, pruned_shares, take_log10
+from enuf.models.trie.build import interpolate, pruned_shares, take_log10
 from enuf.scale.counting import Exchange, Shards
 from enuf.scale.scratch import Places, Scratch, between
-from enuf.scale.suffixes import pass_down, received
+from enuf.scale.suffix_sums import pass_down, received
 from enuf.scale.workers import Workers
 
 

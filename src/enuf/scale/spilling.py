@@ -8,15 +8,15 @@ import numpy as np
 from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError
 from enuf.base.files import format_suffix
-from enuf.counting.ngrams import count_ngrams
-from enuf.data.corpus import common_words
-from enuf.data.sources import describe
-from enuf.data.vocabulary import END, Vocabulary
-from enuf.models.count_files import read_count_lines
-from enuf.scale.memory import MB, SMALL, WORD_BYTES, Budget, counting_bytes, spell
+from enuf.counting.ngrams.count import count_ngrams
+from enuf.data.inputs import describe
+from enuf.data.text.corpus import common_words
+from enuf.data.text.vocabulary import END, Vocabulary
+from enuf.models.formats.count_files import read_count_lines
+from enuf.scale.budget import MB, SMALL, WORD_BYTES, Budget, counting_bytes, spell
+from enuf.scale.buffered_text import Held, Text
 from enuf.scale.scratch import Scratch
 from enuf.scale.spool import ListedSpool, Spool
-from enuf.scale.text import Held, Text
 from enuf.scale.workers import Workers
 
 _PLAIN = ("", ".txt", ".text", ".tok")

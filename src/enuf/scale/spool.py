@@ -8,11 +8,11 @@ import numpy as np
 
 from enuf.base.arrays import Ids, Integers
 from enuf.counting.counts import Level
-from enuf.counting.listed import Lines, levels_of
-from enuf.data.sentences import Sentences
-from enuf.data.vocabulary import BEGIN, END, MARKS
+from enuf.counting.ngrams.from_counts import Lines, levels_of
+from enuf.data.text.sentences import Sentences
+from enuf.data.text.vocabulary import BEGIN, END, MARKS
+from enuf.scale.budget import counting_bytes
 from enuf.scale.fragments import count_fragment
-from enuf.scale.memory import counting_bytes
 from enuf.scale.scratch import Scratch, between
 
 _PART_TOKENS = 1 << 20

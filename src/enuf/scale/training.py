@@ -8,19 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from enuf.base.arrays import Array, Integers, offset_type, offsets_of
+from enuf.base.container import Streamed, read_container
 from enuf.base.files import COMPRESSIONS, PathName, open_output
 from enuf.base.work import report, working
-from enuf.counting.ngrams import possible_values
-from enuf.data.sources import Input
+from enuf.counting.ngrams.count import possible_values
+from enuf.data.inputs import Input
 from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Estimator
-from enuf.models.arpa_writer import write_arpa
-from enuf.models.build import by_order
-from enuf.models.class_model import ClassModel
-from enuf.models.container import Streamed, read_container
-from enuf.models.model import Model, arpa_comment, model_format, write_ngrams
-from enuf.models.training import Recipe, train_counts, train_text, training_facts
-from enuf.models.trie import Trie
+from enuf.models.formats.arpa_writer import write_arpa
+from enuf.models.ngram.class_model import ClassModel
+from enuf.models.ngram.model import Model, arpa_comment, model_format, write_ngrams
+from enuf.models.ngram.training import Recipe, train_counts, train_text, training_facts
+from enuf.models.trie.build import by_order
+from enuf.models.trie.trie import Trie
 from enuf.scale.counting import count_in_parts
 from enuf.scale.job import Job
 from enuf.scale.mapped import releasing
@@ -28,7 +28,7 @@ from enuf.scale.scratch import Scratch, check_room
 from enuf.scale.smoothing import smooth_in_parts
 from enuf.scale.spilling import Spilled
 from enuf.scale.spool import ListedSpool
-from enuf.scale.suffixes import complete_in_parts
+from enuf.scale.suffix_sums import complete_in_parts
 
 
 def train_within(

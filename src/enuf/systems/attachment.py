@@ -7,11 +7,11 @@ import numpy as np
 from enuf.base.arrays import MISSING, Array, Floats, Integers
 from enuf.base.errors import DataError
 from enuf.counting.keyed import Keyed
-from enuf.data.table import Column
+from enuf.data.tables.table import Column
 from enuf.estimators.dirichlet import Dirichlet
 from enuf.estimators.evaluate import probabilities
-from enuf.systems.examples import Examples, ids_in
-from enuf.systems.phrases import (
+from enuf.systems.readers.examples import Examples, ids_in
+from enuf.systems.readers.phrases import (
     ATTACHMENTS,
     TO_NOUN,
     TO_VERB,
@@ -20,8 +20,8 @@ from enuf.systems.phrases import (
     is_phrases,
     read_phrases,
 )
+from enuf.systems.readers.tagged import read_tables, tagged_text
 from enuf.systems.system import System
-from enuf.systems.text import read_tables, tagged_text
 from enuf.theory.slots import slots
 
 _PRIOR = Dirichlet((1, 20))

@@ -11,14 +11,14 @@ from enuf.base.arrays import Floats, Integers
 from enuf.base.errors import UsageError
 from enuf.base.files import PathName
 from enuf.counting.keyed import Keyed, key_of
-from enuf.data.table import Column
+from enuf.data.tables.table import Column
 from enuf.estimators.dirichlet import Dirichlet
 from enuf.estimators.evaluate import probabilities
-from enuf.systems.examples import Examples, ids_in
-from enuf.systems.phrases import ATTACHMENTS, TO_NOUN, TO_VERB, WORDS, read_phrases
+from enuf.systems.readers.examples import Examples, ids_in
+from enuf.systems.readers.phrases import ATTACHMENTS, TO_NOUN, TO_VERB, WORDS, read_phrases
+from enuf.systems.readers.tagged import read_tables
+from enuf.systems.readers.wordnet import WordNet
 from enuf.systems.system import System
-from enuf.systems.text import read_tables
-from enuf.systems.wordnet import WordNet
 from enuf.theory.slots import slots
 
 _PRIOR = Dirichlet((1, 1, 4))

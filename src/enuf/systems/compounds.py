@@ -8,15 +8,14 @@ from enuf.base.arrays import Array
 from enuf.base.errors import DataError, UsageError, check_choice
 from enuf.base.files import PathName
 from enuf.counting.keyed import tally
-from enuf.data.arrow import Texts, matches, pa
-from enuf.data.table import Column, Table
-from enuf.data.tables import read_table
+from enuf.data.tables.arrow import Texts, matches, pa
+from enuf.data.tables.read import read_table
+from enuf.data.tables.table import Column, Table
 from enuf.estimators.dirichlet import Dirichlet
 from enuf.models.evidence import Profiles
-from enuf.systems.examples import Examples, ids_in, labels_in
-from enuf.systems.roget import read_roget
-from enuf.systems.system import System
-from enuf.systems.text import (
+from enuf.systems.readers.examples import Examples, ids_in, labels_in
+from enuf.systems.readers.roget import read_roget
+from enuf.systems.readers.tagged import (
     NAME,
     NOUN,
     OTHER,
@@ -27,7 +26,8 @@ from enuf.systems.text import (
     singular,
     tagged_text,
 )
-from enuf.systems.wordnet import WordNet
+from enuf.systems.readers.wordnet import WordNet
+from enuf.systems.system import System
 
 MODELS = {"dependency": (1.0, 0.0), "adjacency": (0.0, 1.0), "both": (0.5, 0.5)}
 """The weights of the pairs (first, third) and (second, third), as rivals of (first, second)."""

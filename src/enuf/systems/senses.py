@@ -9,19 +9,19 @@ from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName
 from enuf.counting.keyed import key_of, tally
 from enuf.counting.windows import count_windows
-from enuf.data.arrow import Texts, matches, pc, ranks
-from enuf.data.sources import Reading
-from enuf.data.table import Column, Table
-from enuf.data.tables import read_table
-from enuf.data.tokenizer import Tokenizer
+from enuf.data.inputs import Reading
+from enuf.data.tables.arrow import Texts, matches, pc, ranks
+from enuf.data.tables.read import read_table
+from enuf.data.tables.table import Column, Table
+from enuf.data.text.tokenizer import Tokenizer
 from enuf.estimators.dirichlet import Dirichlet
 from enuf.estimators.witten_bell import WittenBell
 from enuf.models.evidence import Profiles
-from enuf.systems.contexts import REACH, read_contexts
-from enuf.systems.examples import Examples, ids_in
-from enuf.systems.roget import read_roget
+from enuf.systems.readers.contexts import REACH, read_contexts
+from enuf.systems.readers.examples import Examples, ids_in
+from enuf.systems.readers.roget import read_roget
+from enuf.systems.readers.tagged import joined, read_untagged, stem
 from enuf.systems.system import System
-from enuf.systems.text import joined, read_untagged, stem
 from enuf.theory.slots import slots
 
 _DISTANCES = np.abs(np.arange(-REACH, REACH + 1)).clip(1).astype(float)

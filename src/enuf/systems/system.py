@@ -13,15 +13,15 @@ from numpy.typing import ArrayLike
 from enuf.base.arrays import Array, Integers
 from enuf.base.errors import DataError, UsageError
 from enuf.base.work import report
-from enuf.data.arrow import Texts
-from enuf.data.table import Column
-from enuf.forecasting.conclusion import Question, Study, TargetLike, conclude
-from enuf.forecasting.curves import Curve, Effort, measure
-from enuf.forecasting.folds import deal, effective_documents
-from enuf.forecasting.guards import Doubts
+from enuf.data.tables.arrow import Texts
+from enuf.data.tables.table import Column
+from enuf.forecasting.answer import Question, Study, TargetLike, conclude
+from enuf.forecasting.extrapolating.power_law import project_score
+from enuf.forecasting.measuring.curves import Curve, Effort, measure
+from enuf.forecasting.measuring.folds import deal, effective_documents
+from enuf.forecasting.measuring.pilot import Doubts
 from enuf.forecasting.results import Forecast
-from enuf.forecasting.scores import project_score
-from enuf.systems.examples import Examples, ids_in, texts_of
+from enuf.systems.readers.examples import Examples, ids_in, texts_of
 
 FOLDS = 10
 _LEAST_BLOCKS = 96

@@ -9,19 +9,19 @@ import numpy as np
 from enuf.base.arrays import MISSING, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
 from enuf.counting.keyed import Keyed, tally
-from enuf.data.arrow import Texts, pa, pc, ranks, to_numpy, to_texts
-from enuf.data.sources import Reading
-from enuf.data.spans import Spans, padded
-from enuf.data.table import Column
-from enuf.data.tokenizer import Tokenizer
-from enuf.data.vocabulary import Vocabulary
+from enuf.data.inputs import Reading
+from enuf.data.tables.arrow import Texts, pa, pc, ranks, to_numpy, to_texts
+from enuf.data.tables.table import Column
+from enuf.data.text.spans import Spans, padded
+from enuf.data.text.tokenizer import Tokenizer
+from enuf.data.text.vocabulary import Vocabulary
 from enuf.estimators.dirichlet import Dirichlet
 from enuf.estimators.kneser_ney import KneserNey
 from enuf.models.decisions import Evidence
 from enuf.models.sequence import Candidates, Transitions
-from enuf.systems.examples import Examples, ids_in, texts_of
+from enuf.systems.readers.examples import Examples, ids_in, texts_of
+from enuf.systems.readers.tagged import joined, read_tagged, read_untagged
 from enuf.systems.system import System
-from enuf.systems.text import joined, read_tagged, read_untagged
 from enuf.theory.slots import slots
 
 MOST_TAGS = 3000

@@ -1,0 +1,1 @@
+"""Labelled rows to counts, by a chain of bins."""

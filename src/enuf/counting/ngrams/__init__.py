@@ -1,0 +1,1 @@
+"""Text or count files to n-gram counts."""

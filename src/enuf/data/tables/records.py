@@ -1,0 +1,101 @@
+"""Tables whose cells have kinds: JSON, Parquet, data frames and other Python objects."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from enuf.base.errors import DataError, UsageError, import_extra
+from enuf.data.tables.arrow import Text, pa, pc, to_cells
+from enuf.data.tables.table import Table, check_shape, listed, named, unreadable
+
+
+def read_parquet(data: bytes, name: str) -> Table:
+    parquet = import_extra("pyarrow.parquet", "tables")
+    try:
+        table = parquet.ParquetFile(pa.BufferReader(data)).read()
+        table.validate(full=True)  # reading does not check that text is UTF-8
+        return _from_arrow(table, name)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise unreadable(name, "Parquet file", error) from None
+
+
+def read_records(text: Text, name: str) -> Table:
+    import orjson
+
+    arrow_json = import_extra("pyarrow.json", "tables")
+    with suppress(pa.ArrowException):  # PyArrow refuses a field whose kind varies
+        table = _flat(arrow_json.read_json(pa.BufferReader(text.data)))
+        if not any(map(_rewritten, table.columns)):
+            return _from_arrow(table, name)
+    records = []
+    one_array = re.match(rb"\s*\[", text.data)
+    for number, line in enumerate([text.data] if one_array else text.data.split(b"\n"), 1):
+        try:
+            found = orjson.loads(line) if line.strip() else []
+        except orjson.JSONDecodeError as error:
+            place = f"{name}, line {number + error.lineno - 1}"
+            raise DataError(f"{place}: not JSON ({error.msg})") from None
+        found = found if isinstance(found, list) else [found]
+        if not all(isinstance(record, dict) for record in found):
+            raise DataError(f"{name}, line {number}: not a JSON object")
+        records += found
+    return _from_columns(_by_column(records, name), name)
+
+
+def _rewritten(column: Any) -> bool:
+    """PyArrow turns JSON's dates into times, and its longest whole numbers into floats."""
+    if pa.types.is_floating(column.type):
+        return bool(pc.any(pc.greater_equal(pc.abs(column), 2.0**63)).as_py())
+    return bool(pa.types.is_timestamp(column.type))
+
+
+def from_memory(source: Any, columns: Sequence[str] | None) -> Table:
+    name = "the table"
+    if hasattr(source, "columns") and hasattr(source, "iloc"):  # pandas, whose kinds may be mixed
+        source = named(source.items())
+    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
+        return _from_arrow(pa.table(source), name)
+    elif isinstance(source, Sequence) and all(isinstance(row, Mapping) for row in source):
+        source = _by_column(source, name)
+    elif not isinstance(source, Mapping):
+        grid = source if isinstance(source, np.ndarray) else np.array(source, object)
+        if grid.ndim != 2 or (columns and len(columns) != grid.shape[1]):
+            raise UsageError(
+                "a table is a path, a data frame, a mapping of columns, or rows of equal length "
+                "with a cell for each column"
+            )
+        source = dict(zip(columns or range(1, grid.shape[1] + 1), grid.T, strict=True))
+    return _from_columns(source, name)
+
+
+def _by_column(records: Sequence[Mapping[str, Any]], name: str) -> dict[str, list[Any]]:
+    titles = dict.fromkeys(title for record in records for title in record)
+    check_shape(name, len(records), len(titles), sum(map(len, records)))
+    return {title: [record.get(title) for record in records] for title in titles}
+
+
+def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:
+    for title, values in columns.items():
+        if isinstance(values, str | bytes) or not hasattr(values, "__iter__"):
+            raise UsageError(f"{name}: column {title!r} must be a sequence, with a cell a row")
+    cells = {str(title): to_cells(values) for title, values in columns.items()}
+    if len({len(column) for column in cells.values()}) > 1:
+        lengths = listed(f"{title} has {len(column)}" for title, column in cells.items())
+        raise DataError(f"{name}: the columns differ in length: {lengths}")
+    return _from_arrow(pa.table(cells), name)
+
+
+def _from_arrow(table: Any, name: str) -> Table:
+    table = _flat(table)
+    cells = named(zip(table.column_names, table.columns, strict=True))
+    return Table(cells, np.arange(1, len(table) + 1, dtype=np.uint32), {0: name}, decimal=".")
+
+
+def _flat(table: Any) -> Any:
+    """Nested fields as outer.inner. PyArrow opens one level at a time."""
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table

@@ -1,0 +1,188 @@
+"""Inputs to blocks of text: files, folders, JSONL records and Python iterables."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
+from operator import contains
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from enuf.base.errors import DataError, UsageError
+from enuf.base.files import PathName, display_name, find_files, format_suffix, names_files
+from enuf.base.work import report
+from enuf.data import decoding
+from enuf.data.decoding import NotTextError, read_lines, read_whole_units, without_byte_order_marks
+from enuf.data.inputs import (
+    COUNT_SUFFIXES,
+    Documents,
+    Input,
+    Reading,
+    format_of,
+    looks_like_counts,
+    no_documents,
+)
+from enuf.data.text.characters import DOCUMENT_BYTE
+from enuf.data.text.from_jsonl import text_of
+from enuf.data.text.tokenizer import Tokens
+from enuf.data.unmarked import refuse_records
+
+_ITEMS = "<input>"
+_OUTPUTS = (".arpa", ".enuf", *COUNT_SUFFIXES)  # often saved beside their text
+
+
+class Block(NamedTuple):
+    content: bytes | list[Sequence[str]] | Tokens
+    """Text in which DOCUMENT_BYTE ends each document, one token list a document, or ids."""
+    begun: Documents
+
+
+def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -> Iterator[Block]:
+    """All the inputs' text, in blocks of a size that suits one task."""
+    texts: list[bytes] = []
+    begun, size = no_documents(), 0
+    for block in chain.from_iterable(_read_input(given, reading, notices) for given in inputs):
+        if isinstance(block.content, bytes):
+            texts.append(block.content)
+            begun.extend(block.begun)
+            size += len(block.content)
+        if texts and (size >= decoding.CHUNK_BYTES // 2 or not isinstance(block.content, bytes)):
+            yield Block(b"".join(texts), begun)
+            texts, begun, size = [], no_documents(), 0
+        if not isinstance(block.content, bytes):
+            yield block
+    if texts:
+        yield Block(b"".join(texts), begun)
+
+
+def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Block]:
+    if isinstance(given, str | os.PathLike):
+        yield from _read_path(given, reading, notices)
+        return
+    if (
+        isinstance(given, bytes | Mapping)
+        or hasattr(given, "columns")
+        or not isinstance(given, Iterable)
+    ):
+        raise UsageError(
+            f"text is a path, or an iterable of strings or token lists, not {type(given).__name__}"
+        )
+    items: Iterator[Any] = map(Path, given) if names_files(given) else iter(given)
+    number, wanted = 1, 16
+    while batch := list(islice(items, wanted)):
+        if all(isinstance(item, os.PathLike) for item in batch):
+            for path in batch:
+                yield from _read_path(path, reading, notices)
+            continue
+        lines = list(range(number, number + len(batch)))
+        block = _of_items(
+            batch, Documents([_ITEMS] * len(batch), lines, [None] * len(batch)), reading
+        )
+        yield block
+        number += len(batch)
+        wanted = max(
+            1, min(4 * wanted, len(batch) * decoding.CHUNK_BYTES // (sum(map(len, batch)) + 1) // 2)
+        )
+
+
+def _of_items(items: list[Any], begun: Documents, reading: Reading) -> Block:
+    kinds = set(map(type, items))
+    if all(issubclass(kind, str) for kind in kinds):
+        return _of_texts(items, begun, reading)
+    for line, item in zip(begun.lines, items, strict=True):
+        listed = hasattr(item, "__len__") and not isinstance(item, str | bytes | Mapping)
+        if not listed and not (isinstance(item, str) and isinstance(items[0], str)):
+            raise DataError(
+                f"item {line:,} of the input is {type(item).__name__}: "
+                "give only strings, or only lists of tokens"
+            )
+        if listed and isinstance(items[0], str):
+            raise DataError(f"item {line:,} of the input is a list of tokens among strings")
+    return Block(items, begun)
+
+
+def _of_texts(texts: list[str], begun: Documents, reading: Reading) -> Block:
+    if any(map(contains, texts, repeat("\ufeff"))):
+        texts = list(map(without_byte_order_marks, texts))
+    encode = reading.tokenizer.encode if reading.tokenizer.sentences == "split" else str.encode
+    try:
+        content = DOCUMENT_BYTE.join(chain(map(encode, texts), [b""]))
+    except UnicodeEncodeError as error:
+        place = begun.lines[next(i for i, text in enumerate(texts) if error.object in text)]
+        raise DataError(f"item {place:,} of the input holds a lone surrogate") from None
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return Block(content, begun)
+
+
+def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator[Block]:
+    """A file, or a folder without its pictures, models and tables of other things."""
+    files, skipped = find_files(path), []
+    for done, file in enumerate(files):
+        suffix = format_suffix(file)
+        format = format_of(file, reading.format)
+        read = {"text": _read_file, "jsonl": _read_records}.get(format, _read_table)
+        try:
+            if suffix in _OUTPUTS and reading.format is None:
+                raise NotTextError(f"{file}: a model or counts, not text; or say --format text")
+            for block in read(file, reading):
+                report("reading", done / len(files) if len(files) > 1 else None)
+                yield block
+        except NotTextError:
+            skipped.append(file)
+            if len(skipped) == len(files) or suffix in (".txt", ".jsonl", ".ndjson"):
+                raise
+    if skipped:
+        notices.append(f"{path}: left out {len(skipped):,} with no text, such as {skipped[0]}")
+
+
+def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
+    tokenizer, begun = reading.tokenizer, Documents([display_name(path)], [0], [None])
+    for text in read_whole_units(
+        path, reading.encoding, tokenizer.safe_cut, "token", decoding.MAX_TOKEN
+    ):
+        if begun.sources and reading.format is None:
+            refuse_records(text, reading.field, display_name(path))
+        content = tokenizer.encode(text)
+        if begun.sources and reading.format is None and looks_like_counts(content):
+            raise NotTextError(
+                f"{display_name(path)}: n-gram counts, not text; say --format counts or text"
+            )
+        yield Block(content, begun)
+        begun = no_documents()
+    yield Block(DOCUMENT_BYTE, begun)
+
+
+def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
+    from enuf.data.text import from_tables as table_text  # needs PyArrow
+
+    def begun(lines: list[int]) -> Documents:
+        return Documents([display_name(path)] * len(lines), lines, [None] * len(lines))
+
+    field = reading.field
+    try:
+        for table in table_text.read_parts(
+            path, format_of(path, reading.format), field, reading.encoding
+        ):
+            if table.sentences is not None:
+                tokens, lines = table_text.tokens_of(table, field, reading.tokenizer.lower)
+                yield Block(tokens, begun(lines))
+                continue
+            for texts, lines in table_text.texts_of(table, field):
+                yield _of_texts(texts, begun(lines), reading)
+    except UsageError as error:
+        advice = "name a column of text with --field, or one of labels with --label"
+        raise NotTextError(f"{error}; {advice}") from None
+
+
+def _read_records(path: Path, reading: Reading) -> Iterator[Block]:
+    name, first = display_name(path), 1
+    for lines in read_lines(path, reading.encoding):
+        texts, numbers = [], []
+        records: list[str | None] = []
+        for number, line in enumerate(lines, first):
+            if line and not line.isspace():
+                texts.append(text_of(line, reading.field, name, number))
+                numbers.append(number)
+                records.append(line)
+        first += len(lines)
+        yield _of_texts(texts, Documents(list(repeat(name, len(texts))), numbers, records), reading)

@@ -1,0 +1,65 @@
+"""The text in a table: a column of documents, or the words of an annotated corpus."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from enuf.base.arrays import MISSING, offsets_of
+from enuf.base.errors import DataError, import_extra
+from enuf.data.tables.arrow import pa
+from enuf.data.tables.read import read_table
+from enuf.data.tables.table import Table, match_names
+from enuf.data.text.spans import Spans
+from enuf.data.text.tokenizer import BREAKS, DOCUMENT_END, LINE_END, Tokens
+
+_ROWS = 1024
+
+
+def read_parts(path: Path, format: str, field: str, encoding: str) -> Iterator[Table]:
+    """The table, which for a plain Parquet file comes in parts with only that column."""
+    if format != "parquet" or path.suffix.lower() not in (".parquet", ".pq") or not path.is_file():
+        wanted = () if format in ("conllu", "tagged", "columns") else (field,)
+        yield read_table(path, format=format, encoding=encoding, wanted=wanted)
+        return
+    try:
+        file = import_extra("pyarrow.parquet", "tables").ParquetFile(path)
+        name = Table(dict.fromkeys(file.schema_arrow.names), np.arange(0), {0: str(path)}).find(
+            field
+        )
+        first = 1
+        for batch in file.iter_batches(_ROWS, columns=[name]):
+            rows = np.arange(first, first + len(batch))
+            yield Table({name: pa.chunked_array([batch[name]])}, rows, {0: str(path)})
+            first += len(batch)
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"{path}: not a readable Parquet file ({error})") from None
+
+
+def texts_of(table: Table, field: str) -> Iterator[tuple[list[str], list[int]]]:
+    """Each row's text and its number, some rows at a time."""
+    texts = table.texts(field)
+    for first, last in pairwise([*range(0, table.rows, _ROWS), table.rows]):
+        yield texts[first:last], table.lines[first:last].tolist()
+
+
+def tokens_of(table: Table, field: str, lower: bool) -> tuple[Tokens, list[int]]:
+    """A sequence format's column as tokens, and each document's line: 0 for a whole file."""
+    assert table.sentences is not None and table.documents is not None
+    if field == "text" and not match_names(field, table.names):
+        field = (match_names("form", table.names) or table.names)[0]
+    column = table.column(field)
+    words = Spans.of((w.lower() if lower else w).encode() for w in column.values.to_pylist())
+    # As many line ends as the file has go before each sentence, so that scores name its line.
+    line_ends = np.diff(table.lines[table.sentences], prepend=1).astype(int)
+    places = np.concatenate(
+        [table.documents[1:], np.repeat(table.sentences, line_ends), [table.rows]]
+    )
+    breaks = np.repeat(
+        [DOCUMENT_END, LINE_END, DOCUMENT_END], [len(table.documents) - 1, line_ends.sum(), 1]
+    )
+    filled = column.ids != MISSING
+    ids = np.insert(column.ids[filled] + BREAKS, offsets_of(filled)[places], breaks)
+    lines = table.lines[table.documents].tolist() if len(table.documents) > 1 else [0]
+    return Tokens(ids.astype(np.uint32), words), lines

@@ -1,0 +1,255 @@
+"""From projected curves to the answer: the sizes asked about, the target and the plan."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from enuf.base.arrays import Floats
+from enuf.base.errors import UsageError, check_choice
+from enuf.forecasting.extrapolating.projection import FACTORS, MOST_FACTOR, STEPS, Projection
+from enuf.forecasting.results import (
+    Forecast,
+    Frequency,
+    Metric,
+    Plan,
+    Point,
+    Source,
+    Target,
+    Verdict,
+)
+from enuf.forecasting.verdict import put_in_words
+from enuf.theory.floor import Floor
+
+HORIZON = 1000  # no size is promised beyond this many times the data
+_LONGEST_STEP = 10  # forecasts are at their best up to this factor
+
+TargetLike = str | tuple[str, float] | Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Question:
+    at: tuple[float, ...] = (2, 10, 100)
+    target: tuple[str, float] | None = None
+    cost: float | None = None
+    min_gain: float | None = None
+    percents: frozenset[str] = frozenset()
+    """Which of "target" and "min_gain" were written with a % sign."""
+
+    @classmethod
+    def of(
+        cls,
+        at: float | Iterable[float] = (2, 10, 100),
+        target: TargetLike | None = None,
+        cost: float | None = None,
+        min_gain: float | str | None = None,
+    ) -> "Question":
+        """The question as users put it, checked."""
+        factors = tuple(at) if isinstance(at, Iterable) else (at,)
+        if not factors or not all(isinstance(f, Real) and 1 <= f <= MOST_FACTOR for f in factors):
+            raise UsageError(f"at must hold factors from 1 to {MOST_FACTOR:,.0f}, not {at!r}")
+        gain = None if min_gain is None else number("min_gain", min_gain)
+        if gain is not None and gain <= 0:
+            raise UsageError(f"min_gain must be above 0, not {min_gain!r}")
+        if cost is not None and not 0 <= number("cost", cost) < 1e100:
+            raise UsageError(f"cost must be a price of 0 or more, not {cost!r}")
+        whole = tuple(int(factor) if factor == int(factor) else float(factor) for factor in factors)
+        price = None if cost is None else number("cost", cost)
+        given = {"target": target, "min_gain": min_gain}
+        percents = frozenset(name for name, value in given.items() if "%" in str(value))
+        return cls(whole, None if target is None else _parse_target(target), price, gain, percents)
+
+    def check_metric(self, names: Iterable[str]) -> str:
+        """The target's metric as `names` spell it. Any other is refused, so call this early."""
+        choices = list(names)
+        choices += [alias for alias, name in _ALIASES.items() if name in choices]
+        if not self.target:
+            return ""
+        spellings = {name.casefold(): name for name in choices} | {name: name for name in choices}
+        asked = spellings.get(self.target[0]) or spellings.get(self.target[0].casefold())
+        check_choice("the target's metric", asked or self.target[0], choices)
+        return str(asked)
+
+
+@dataclass(frozen=True)
+class Study:
+    """What was measured and projected. The fields that Forecast shares mean the same here."""
+
+    instances: int
+    documents: int
+    projections: dict[str, Projection]
+    noun: str = "instances"
+    too_little: bool = False
+    """Only today's values can be given."""
+    floor: Floor | None = None
+    sources: tuple[Source, ...] = ()
+    spectrum: dict[str, tuple[Frequency, ...]] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    """Further sentences for the verdict."""
+    assumptions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    evidence: Any = None
+    """What was measured, before any extrapolation. The back-test caches it."""
+
+
+_ALIASES = {"perplexity": "cross_entropy", "accuracy": "error"}
+
+
+def conclude(study: Study, question: Question) -> Forecast:
+    projections = dict(study.projections)
+    if study.floor and (error := projections.get("error")):
+        projections["error"] = error.within(min(study.floor.low, error.now))
+    study = replace(study, projections=projections)
+    target = _target(study, question)
+    reach = max(*question.at, 1.5 * ((target and target.instances) or 0) / study.instances, 10)
+    forecast = Forecast(
+        verdict=(),
+        instances=study.instances,
+        documents=study.documents,
+        noun=study.noun,
+        metrics={
+            name: _metric(projection, () if study.too_little else question.at, reach)
+            for name, projection in projections.items()
+        },
+        floor=study.floor,
+        target=target,
+        plan=None if study.too_little or not projections else _plan(study, question, target),
+        sources=study.sources,
+        spectrum=study.spectrum,
+        facts=study.facts,
+        assumptions=study.assumptions,
+        warnings=(*study.warnings, *([] if study.too_little else _worsening(projections))),
+    )
+    return replace(forecast, verdict=put_in_words(forecast, study.remarks))
+
+
+def number(option: str, given: object) -> float:
+    """A finite number, or a text such as 0.05 or 5%."""
+    text = str(given).strip()
+    try:
+        value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UsageError(f"{option} must be a number such as 0.05 or 5%, not {given!r}")
+    return value
+
+
+def _parse_target(target: TargetLike) -> tuple[str, float]:
+    pair: Any = target.rsplit("=", 1) if isinstance(target, str) else target
+    if isinstance(target, Mapping) and len(target) == 1:
+        pair = next(iter(target.items()))
+    if not isinstance(pair, list | tuple) or len(pair) != 2:
+        raise UsageError(f"target must be METRIC=VALUE, such as error=5%, not {target!r}")
+    return str(pair[0]).strip(), number("the target's value", pair[1])
+
+
+def _worsening(projections: dict[str, Projection]) -> Iterator[str]:
+    for projection in projections.values():
+        values = projection.curve.values * (-1 if projection.rising else 1)
+        recent = values[len(values) // 3 :]
+        if recent[-1] - recent.min() > max(2 * projection.curve.noise, np.ptp(values) / 5):
+            yield (
+                f"The measured {projection.label} gets worse with more data. Until that is "
+                "explained, expect little from collecting more."
+            )
+
+
+def _metric(projection: Projection, factors: tuple[float, ...], reach: float) -> Metric:
+    curve = zip(projection.curve.instances, projection.curve.values, strict=True)
+    grid = np.geomspace(1, min(reach, MOST_FACTOR), 41) if factors else np.empty(0)
+    return Metric(
+        projection.label,
+        projection.unit,
+        projection.rising,
+        projection.now,
+        tuple(Point(round(size), float(value)) for size, value in curve),
+        tuple(map(projection.at, factors)),
+        tuple(map(projection.at, grid.tolist())),
+    )
+
+
+def _target(study: Study, question: Question) -> Target | None:
+    if question.target is None:
+        return None
+    asked, value = question.target
+    if not study.projections:
+        return Target(asked, value, "unknown", None, None, None, asked, value)
+    asked = question.check_metric(study.projections)
+    name = asked if asked in study.projections else _ALIASES[asked]
+    projection = study.projections[name]
+    whole = 100 if projection.unit == "percent" else 1
+    if "target" in question.percents:
+        value = round(value * whole, 12)
+    if projection.unit == "rate" and not 0 <= value <= 1:
+        raise UsageError(
+            f"a target for {asked} lies from 0 to 1, such as 0.05 or 5%, not {value:g}"
+        )
+    least = {"perplexity": 1, "cross_entropy": 0, "word_types": 0}.get(asked, -math.inf)
+    if projection.unit != "score" and value < least:
+        raise UsageError(f"a target for {asked} is at least {least}, not {value:g}")
+    goal = value if name == asked else math.log2(value) if asked == "perplexity" else whole - value
+
+    sign = -1 if projection.rising else 1
+    hopeful, fearful = (projection.low, projection.high)[::sign]
+    needed, low, high = (
+        _size_where(sign * line, sign * goal, study.instances)
+        for line in (projection.value, hopeful, fearful)
+    )
+    floor = study.floor if name == "error" else None
+    verdict: Verdict = "reachable"
+    if sign * projection.now <= sign * goal:
+        verdict, high = "reached", needed
+    elif study.too_little:
+        verdict, needed, low, high = "unknown", None, None, None
+    elif floor and goal < floor.low:
+        verdict, needed, low, high = "unreachable", None, None, None
+    elif needed is None:
+        verdict = "unknown"
+    elif floor and goal < floor.high and high is None:
+        verdict = "unknown"  # the floor may lie above it, and the curve may never get there
+    return Target(asked, value, verdict, needed, low, high, name, goal)
+
+
+def _size_where(line: Floats, goal: float, instances: int) -> int | None:
+    """The first size at which a line over FACTORS is at or below the goal."""
+    met = np.flatnonzero((line <= goal) & (FACTORS <= HORIZON * 1.001))
+    if not len(met):
+        return None
+    if met[0] == 0:
+        return instances
+    around = [met[0], met[0] - 1]
+    return math.ceil(instances * math.exp(np.interp(goal, line[around], STEPS[around])))
+
+
+def _plan(study: Study, question: Question, target: Target | None) -> Plan:
+    name = target.plotted_on if target else next(iter(study.projections))
+    projection, have = study.projections[name], study.instances
+    usual = {"rate": 0.005, "percent": 0.5, "bits": 0.1}.get(
+        projection.unit, 0.01 * abs(projection.now) or 0.01
+    )
+    min_gain = question.min_gain or float(f"{usual:.1g}")
+    if projection.unit == "percent" and "min_gain" in question.percents:
+        min_gain *= 100
+    gains = np.abs(np.interp(STEPS + np.log(2), STEPS, projection.value) - projection.value)
+    plateau = _size_where(gains, min_gain, have)
+
+    if target and target.verdict in ("reached", "unreachable"):
+        goal = have
+    elif target and target.instances and target.low:
+        # Stopping at the hopeful end wastes nothing, and the next forecast is then a short one.
+        goal = min(max(target.low, 2 * have), target.instances)
+    else:
+        goal = min(plateau or 2 * have, 2 * have)
+    collect = min(goal, _LONGEST_STEP * have) - have
+
+    def price(size: int | None) -> float | None:
+        return None if question.cost is None or size is None else question.cost * (size - have)
+
+    sizes = (target.instances, target.low, target.high) if target else (None, None, None)
+    prices = price(have + collect), price(sizes[0]), price(sizes[1]), price(sizes[2])
+    return Plan(name, min_gain, plateau, collect, question.cost, *prices)

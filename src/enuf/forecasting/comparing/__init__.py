@@ -1,0 +1,1 @@
+"""Estimators and n-gram orders side by side."""

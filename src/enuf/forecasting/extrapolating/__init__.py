@@ -1,0 +1,1 @@
+"""Stage two of a forecast: each curve continued, with its interval."""

@@ -1,0 +1,97 @@
+"""The future of a score of which only the name and the curve are known."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from enuf.forecasting.extrapolating.blend import Outlook, Trend, fading, glide
+from enuf.forecasting.extrapolating.projection import STEPS, Projection
+from enuf.forecasting.extrapolating.weights import WEIGHTS
+from enuf.forecasting.measuring.curves import Curve
+from enuf.forecasting.measuring.pilot import Doubts
+from enuf.forecasting.results import Unit
+
+_GOOD_RATES = re.compile(
+    r"acc|accuracy|f\d?|fscore|precision|recall|auc|auroc|map|mrr|ndcg|m?iou|dice|em|match|r2"
+    r"|bleu|rouge[l\d]?|chrf|las|uas"
+)
+_BAD_RATES = re.compile(r"error|err|wer|cer|eer")
+_LOSSES = re.compile(r"loss|perplexity|ppl|entropy|nll|bits|bpc|bpb|r?mse|mae|squared|absolute")
+
+# A log-normal prior on the exponent, and a little for curves that steepen or stop short.
+_FADING, _STEEPENING = np.geomspace(0.02, 3, 70), np.linspace(-1, -0.05, 20)
+_EXPONENTS = np.append(_STEEPENING, _FADING)[:, None]
+_LOG_PRIOR = np.append(np.full(20, -4), np.maximum(-((np.log(_FADING / 0.15) / 0.7) ** 2) / 2, -3))
+_REACH = 0.8
+
+
+def score_outlook(curve: Curve, doubts: Doubts, least: float = -np.inf) -> Outlook:
+    """Power laws a m^-b + c, with c at least `least`, averaged over the exponents that fit.
+
+    A clean curve settles b. A rough one leaves it to the prior.
+    """
+    steps, values = np.log(curve.instances / doubts.instances), curve.values
+    weights = fading(steps, max(_REACH, np.ptp(steps[-3:]) / 2))
+    shapes = -np.expm1(-_EXPONENTS * steps) / _EXPONENTS
+    centred = shapes - (shapes @ weights)[:, None]
+    slopes = centred * weights @ (values - values[-1]) / np.maximum(centred**2 @ weights, 1e-12)
+    levels = values @ weights - slopes * (shapes @ weights)
+    misfits = (levels[:, None] + slopes[:, None] * shapes - values) ** 2 @ weights
+    log_fit = -max(len(steps) - 2, 0) / 2 * np.log(misfits + 1e-8 * np.var(values) + 1e-300)
+
+    falls = np.minimum(slopes, 0)[:, None]
+    slowest = np.maximum(-falls / np.maximum(levels - least, 1e-12)[:, None], _FADING[0])
+    exponents = np.maximum(_EXPONENTS, slowest)  # ahead, every slope fades
+    changes = falls * -np.expm1(-exponents * STEPS) / exponents
+    log_belief = log_fit + _LOG_PRIOR
+    belief = np.exp(log_belief - log_belief.max())
+    belief /= belief.sum()
+
+    change = belief @ changes
+    scatter = float(np.sqrt(belief @ misfits * len(steps) / max(len(steps) - 3, 1)))
+    unsure = {
+        "exponent": np.sqrt(belief @ (changes - change) ** 2),
+        "scatter": scatter * glide(0.2),
+    }
+    trend = Trend(float(belief @ levels), float(belief @ slopes))
+    return Outlook(trend, max(curve.noise, scatter), doubts, {}, change, unsure)
+
+
+def project_score(
+    name: str, curve: Curve, doubts: Doubts, higher_is_better: bool | None = None
+) -> Projection:
+    """The name tells which way is better, unless that is given, and what range the score has."""
+    words = re.findall(r"[a-z]+\d?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    good, bad, loss = (any(map(it.fullmatch, words)) for it in (_GOOD_RATES, _BAD_RATES, _LOSSES))
+    values, rising = curve.values, higher_is_better
+    if rising is None and (good or bad or loss) and values.max() > 0:
+        rising = not (bad or loss)
+    elif rising is None:
+        rising = bool(values[-1] >= values[0])
+
+    unit: Unit = "score"
+    least, most = 0 if values.min() >= 0 else -np.inf, 0 if values.max() <= 0 else np.inf
+    if values.min() >= 0 and values.max() <= 1 and not loss and (good or bad or rising):
+        unit, most = "rate" if good or bad else "score", 1
+    elif values.min() >= 0 and values.max() <= 100 and good and not loss:
+        unit, most = "percent", 100
+    if not values.any():
+        most = np.inf if unit == "score" else most
+
+    sign = -1 if rising else 1
+    falling = replace(curve, values=sign * values)
+    outlook = score_outlook(falling, doubts, -most if rising else least)
+    value, good_end, bad_end = sign * outlook.lines(WEIGHTS["score"])
+    if np.isfinite(best := most if rising else least):  # the good end nears it, and never meets it
+        room = np.maximum(sign * (value - best), 1e-300)
+        with np.errstate(over="ignore"):
+            good_end = best + sign * room * np.exp(-np.abs(value - good_end) / room)
+    low, high = (bad_end, good_end) if rising else (good_end, bad_end)
+    projection = Projection(name, unit, curve, doubts.instances, value, low, high, rising=rising)
+    return projection.within(least, most)
+
+
+def project_rate(label: str, curve: Curve, doubts: Doubts) -> Projection:
+    """An error rate, by its curve alone."""
+    return replace(project_score("error", curve, doubts), label=label)

@@ -1,0 +1,42 @@
+"""A measured curve continued to larger sizes, with its 90% interval."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from enuf.base.arrays import Floats
+from enuf.forecasting.measuring.curves import Curve
+from enuf.forecasting.results import Estimate, Unit
+
+MOST_FACTOR = 1e6
+FACTORS = np.geomspace(1, MOST_FACTOR, 241)
+STEPS = np.log(FACTORS)
+
+
+@dataclass(frozen=True)
+class Projection:
+    """`value`, `low` and `high` hold the forecast at each of FACTORS times `instances`."""
+
+    label: str
+    unit: Unit
+    curve: Curve
+    instances: int
+    value: Floats
+    low: Floats
+    high: Floats
+    rising: bool = field(default=False, kw_only=True)
+
+    @property
+    def now(self) -> float:
+        return float(self.value[0])
+
+    def at(self, factor: float) -> Estimate:
+        value, low, high = (
+            float(np.interp(np.log(factor), STEPS, line))
+            for line in (self.value, self.low, self.high)
+        )
+        return Estimate(factor, round(factor * self.instances), value, low, high)
+
+    def within(self, least: float, most: float = np.inf) -> "Projection":
+        value, low, high = np.clip([self.value, self.low, self.high], least, most)
+        return replace(self, value=value, low=low, high=high)

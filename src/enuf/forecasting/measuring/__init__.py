@@ -1,0 +1,1 @@
+"""Stage one of a forecast: learning curves, measured on held-out documents."""

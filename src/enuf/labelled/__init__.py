@@ -1,0 +1,1 @@
+"""Labelled rows: their features, the learners, the trained models and their forecasts."""

@@ -1,0 +1,1 @@
+"""What can learn a label from the other columns. One file a learner."""

@@ -1,0 +1,1 @@
+"""ARPA and count files."""

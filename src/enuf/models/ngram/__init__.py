@@ -1,0 +1,1 @@
+"""The models of text that users hold."""

@@ -1,0 +1,208 @@
+"""The n-gram model that users hold: it scores text, and saves itself."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers
+from enuf.base.container import Container, Streamed, require, write_container
+from enuf.base.errors import UsageError
+from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
+from enuf.base.work import Progress, working
+from enuf.data.text.spans import PADDING, Spans, padded
+from enuf.data.text.tokenizer import ABSENT, Tokenizer
+from enuf.data.text.vocabulary import BEGIN, MARKS, Vocabulary
+from enuf.models.ngram.text_model import TextModel, probabilities_of
+from enuf.models.trie.predict import contexts_after, likeliest
+from enuf.models.trie.score import score_tokens
+from enuf.models.trie.score_one import SingleScorer, State, packed
+from enuf.models.trie.trie import Trie
+
+if TYPE_CHECKING:
+    from enuf.models.ngram.info import Info
+
+KIND = "ngram"
+
+_COMMENT = re.compile(
+    r"# tokenizer: (?:(whitespace|words|chars)|(sentencepiece|huggingface) (\w+))"
+    r" (lines|split|none)( lower)?"
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(TextModel):
+    """A back-off n-gram model. It never changes, so threads and processes can share it."""
+
+    trie: Trie
+    vocabulary: Vocabulary
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    training: Mapping[str, Any] = field(default_factory=dict)
+    """How the model was made: its estimator, parameters and data sizes."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def order(self) -> int:
+        return self.trie.order
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The number of n-grams of each order."""
+        return tuple(np.diff(self.trie.orders).tolist())
+
+    def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
+        return score_tokens(self.trie, self.checked(tokens))
+
+    def log10(self, sentence: str | Sequence[str]) -> float:
+        total = self._single.score_line(sentence) if type(sentence) is str else math.nan
+        return super().log10(sentence) if math.isnan(total) else total
+
+    def begin(self, *, sentence: bool = True) -> State:
+        """The state at the start of a sentence, or with no history at all."""
+        return packed(BEGIN) if sentence and self.order > 1 else b""
+
+    def step(self, state: State, word: str) -> tuple[float, State]:
+        """The log10 probability of one more word, or of "</s>", and the state after it."""
+        return self._single.step(state, word)
+
+    def distribution(self, history: Ids) -> Floats:
+        trie = self.trie
+        log10 = trie.log10[: trie.words].astype(float)
+        for context in self.contexts(history):
+            if context != MISSING:
+                entries = slice(trie.start[context], trie.start[context + 1])
+                log10 += trie.backoff[context]
+                log10[trie.value[entries]] = trie.log10[entries]
+        return probabilities_of(log10)
+
+    def likeliest(self, history: Ids, top: int) -> tuple[Integers, Floats]:
+        words, log10 = np.empty(top, np.int64), np.empty(top)
+        _, *arrays = self.trie.arrays.values()
+        found = likeliest(*arrays, self.ranked, self.contexts(history), words, log10)  # type: ignore[call-arg]
+        return words[:found], probabilities_of(log10[:found])
+
+    def contexts(self, history: Ids) -> Integers:
+        """The entry of the last word of a history, of its last two, and so on; or MISSING."""
+        contexts = np.full(self.order - 1, MISSING)
+        contexts_after(self.trie.start, self.trie.value, np.array(history, np.uint32), contexts)
+        return contexts
+
+    @cached_property
+    def ranked(self) -> Integers:
+        """The word ids, from the likeliest unigram down."""
+        return np.argsort(-self.trie.log10[: self.trie.words], kind="stable")
+
+    def generate(self, count: int = 1, **options: Any) -> list[str]:
+        """Sample sentences. The options are those of `enuf.generate`."""
+        from enuf.models.trie.sample import sentences
+
+        return list(sentences(self, count, **options))
+
+    def prune(self, **options: Any) -> "Model":
+        """A smaller model. The options are `threshold` or `size`, `threads` and `progress`."""
+        from enuf.models.trie.prune import prune_model
+
+        return prune_model(self, **options)
+
+    def info(self, **work: Any) -> "Info":
+        """Sizes, how the model was made, and whether each context sums to 1."""
+        from enuf.models.ngram.info import inspect
+
+        return inspect(self, **work)
+
+    def save(
+        self, path: PathName, *, threads: int | None = None, progress: Progress | None = None
+    ) -> None:
+        """Write .enuf, .arpa or compressed .arpa, by the extension. A failure changes nothing."""
+        with working(threads, progress):
+            if model_format(path) == ".enuf":
+                write_ngrams(path, self.trie.arrays, self.vocabulary, self.tokenizer, self.training)
+                return
+            from enuf.models.formats.arpa_writer import write_arpa
+
+            with open_output(path) as file:
+                file.write(arpa_comment(self.tokenizer))
+                write_arpa(file, self.trie, self.vocabulary)
+
+    @classmethod
+    def of_container(cls, container: Container) -> Self:
+        """Call this inside `checking`."""
+        arrays = dict(container.arrays)
+        vocabulary = read_words(arrays.pop("words"), arrays.pop("word_ends"))
+        require(tuple(vocabulary[: len(MARKS)]) == MARKS, "the sentence marks are missing")
+        trie = Trie(**arrays)
+        trie.check(len(vocabulary))
+        facts = container.facts
+        return cls(trie, vocabulary, Tokenizer(**facts["tokenizer"]), dict(facts["training"]))
+
+    @classmethod
+    def of_arpa(cls, path: PathName, encoding: str = "utf-8") -> Self:
+        from enuf.models.formats.arpa_reader import read_arpa
+
+        arpa = read_arpa(path, encoding)
+        tokenizer = Tokenizer()
+        if said := _COMMENT.match(arpa.preamble):
+            own, outside, checksum, sentences, lower = said.groups()
+            definition = ABSENT + checksum if outside else ""
+            tokenizer = Tokenizer(own or outside, bool(lower), sentences, definition)
+        return cls(arpa.trie, arpa.vocabulary, tokenizer, notices=arpa.notices)
+
+    def __repr__(self) -> str:
+        words, ngrams = len(self.vocabulary), sum(self.sizes)
+        return f"<Model of order {self.order}: {words:,} words, {ngrams:,} n-grams>"
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), (self.trie, self.vocabulary, self.tokenizer, self.training, self.notices)
+
+    @cached_property
+    def _single(self) -> SingleScorer:
+        return SingleScorer(self.trie, self.vocabulary, self.tokenizer)
+
+
+def model_format(path: PathName) -> str:
+    """The format in which a model of this name is written."""
+    suffix = format_suffix(path)
+    if suffix == ".arpa" or (suffix == ".enuf" and not str(path).lower().endswith(COMPRESSIONS)):
+        return suffix
+    raise UsageError(f"{path}: a model's name ends in .enuf, .arpa or .arpa.gz")
+
+
+def arpa_comment(tokenizer: Tokenizer) -> bytes:
+    """The line before an ARPA header that names the tokenizer, so that no other is used."""
+    if tokenizer == Tokenizer():
+        return b""
+    checksum = f" {tokenizer.checksum}" if tokenizer.definition else ""
+    how = f"{tokenizer.tokenize}{checksum} {tokenizer.sentences}"
+    return f"# tokenizer: {how}{' lower' * tokenizer.lower}\n".encode()
+
+
+def write_ngrams(
+    path: PathName,
+    trie_arrays: Mapping[str, Array | Streamed],
+    vocabulary: Vocabulary,
+    tokenizer: Tokenizer,
+    training: Mapping[str, Any],
+    kind: str = KIND,
+) -> None:
+    text, _, ends = vocabulary.spans
+    arrays = {**trie_arrays, "words": text[:-PADDING], "word_ends": ends}
+    write_container(
+        path, kind, {"tokenizer": asdict(tokenizer), "training": dict(training)}, arrays
+    )
+
+
+def read_words(words: Bytes, ends: Array) -> Vocabulary:
+    """A vocabulary from a file's arrays: a line end follows each word, at `ends`."""
+    require(words.dtype == np.uint8 and ends.dtype == np.int64, "wrong types")
+    begins = np.append(0, ends + 1)[:-1]
+    inside = np.all((begins >= 0) & (begins <= ends) & (ends < len(words)))
+    require(inside and np.all(words[ends] == ord("\n")), "words overlap")
+    text = words.tobytes()
+    text.decode()
+    vocabulary = Vocabulary(Spans(padded(text), begins, ends.copy()))
+    require(len(vocabulary) == len(ends), "a word is listed twice")
+    return vocabulary

@@ -1,0 +1,189 @@
+"""Scoring text with a model: totals, and a row for each token, sentence or document."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from enuf.base.arrays import Array, Bytes, Floats, Ids, Integers
+from enuf.base.errors import DataError, check_choice
+from enuf.base.kernel import kernel
+from enuf.base.work import parallel_map, report
+from enuf.data.inputs import Documents, Input, Reading, describe, no_documents
+from enuf.data.text.sentences import Sentences, read_sentences
+from enuf.data.text.spans import Spans
+from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary
+
+UNITS = ("token", "sentence", "document")
+BITS_PER_LOG10 = math.log2(10)
+
+TokenScorer = Callable[[Ids], tuple[Floats, Bytes]]
+Columns = dict[str, Array | Spans]
+"""Rows of scores by column. Text stays as Spans, which can be printed with no loop in Python."""
+
+_LOG10, _LOG10_KNOWN, _TOKENS, _OOV = range(4)
+
+
+@dataclass(frozen=True)
+class Score:
+    """How well a model predicts some text."""
+
+    perplexity: float
+    perplexity_known: float
+    """With unknown words left out."""
+    cross_entropy: float
+    """In bits a token."""
+    log10: float
+    tokens: int
+    """Words, and one </s> for each sentence."""
+    oov: int
+    """Words that the model does not know."""
+    rows: dict[str, Array] | None = field(default=None, repr=False, compare=False)
+    """With `per`, columns that hold a row for each token, sentence or document."""
+    notices: tuple[str, ...] = ()
+
+
+class Scoring:
+    """One pass over some inputs, in bounded memory. Iterate for rows, then ask for the total."""
+
+    def __init__(
+        self,
+        scorer: TokenScorer,
+        vocabulary: Vocabulary,
+        inputs: Sequence[Input],
+        reading: Reading,
+        per: str | None = None,
+    ) -> None:
+        if per is not None:
+            check_choice("per", per, UNITS)
+        self._scorer, self._known = scorer, len(vocabulary)
+        # Rows of tokens show unknown words as they were written, so those get ids too.
+        self._vocabulary = Vocabulary(vocabulary.spans) if per == "token" else vocabulary
+        self._inputs, self._reading, self._per = inputs, reading, per
+        self._sums = np.zeros(4)
+        self._notices: list[str] = []
+
+    def __iter__(self) -> Iterator[tuple[Columns, Documents]]:
+        """Batches of rows. With rows of documents come those documents' records."""
+        batches = read_sentences(
+            self._inputs, self._reading, self._vocabulary, self._notices, grow=self._per == "token"
+        )
+        documents, first, carried = no_documents(), 0, np.zeros(4)
+        for batch, log10, matched, sums in parallel_map(self._score, batches):
+            self._sums += sums.sum(axis=0)
+            report(f"scoring: {int(self._sums[_TOKENS]):,} tokens")
+            if self._per is None:
+                continue
+            documents.extend(batch.begun)
+            done, owner = batch.finished - first, batch.documents - first
+            sources, lines = _spans_of(documents.sources), np.array(documents.lines, np.int64)
+            finished = Documents._make(column[:done] for column in documents)
+            documents, first = (
+                Documents._make(column[done:] for column in documents),
+                batch.finished,
+            )
+            if self._per == "document":
+                totals = np.stack([np.bincount(owner, s, done + 1) for s in sums.T], 1, dtype=float)
+                totals[0] += carried
+                carried = totals[done]
+                place = {"source": sources.take(slice(done)), "line": np.maximum(lines[:done], 1)}
+                yield {**place, **_summaries(totals[:done])}, finished  # type: ignore[dict-item]
+                continue
+            sources, lines = sources.take(owner), np.where(lines[owner], lines[owner], batch.lines)
+            if self._per == "sentence":
+                yield {"source": sources, "line": lines, **_summaries(sums)}, finished
+            else:
+                yield self._token_rows(batch, sources, lines, log10, matched), finished
+
+    def total(self, rows: dict[str, Array] | None = None) -> Score:
+        log10, known, tokens, oov = self._sums.tolist()
+        if not tokens:
+            raise DataError(f"{describe(self._inputs)}: no data: there is no text to score")
+        both = _perplexity(np.array([log10, known]), np.array([tokens, tokens - oov])).tolist()
+        bits = -log10 * BITS_PER_LOG10 / tokens
+        return Score(
+            both[0], both[1], bits, log10, int(tokens), int(oov), rows, tuple(self._notices)
+        )
+
+    def collect(self) -> Score:
+        """Run the whole pass, and keep its rows."""
+        parts = [{name: _as_array(column) for name, column in rows.items()} for rows, _ in self]
+        rows = (
+            {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+            if parts
+            else None
+        )
+        return self.total(rows)
+
+    def _score(self, batch: Sentences) -> tuple[Sentences, Floats, Bytes, Floats]:
+        tokens = batch.tokens
+        if self._per == "token":
+            tokens = np.where(tokens < self._known, tokens, np.uint32(UNKNOWN))
+        log10, matched = self._scorer(tokens)
+        sums = np.empty((len(batch.lines), 4))
+        _sum_sentences(tokens, log10, batch.starts, sums)
+        return batch, log10, matched, sums
+
+    def _token_rows(
+        self, batch: Sentences, sources: Spans, lines: Integers, log10: Floats, matched: Bytes
+    ) -> Columns:
+        scored = np.flatnonzero(batch.tokens != BEGIN)
+        sentence = np.repeat(np.arange(len(lines)), np.diff(batch.starts) - 1)
+        words = batch.tokens[scored]
+        return {
+            "source": sources.take(sentence),
+            "line": lines[sentence],
+            "position": scored - batch.starts[sentence],
+            "token": self._vocabulary.spans.take(words),
+            "log10": log10[scored],
+            "surprisal": np.float32(0) - log10[scored] * np.float32(BITS_PER_LOG10),
+            "order": matched[scored],
+            "oov": ((words == UNKNOWN) | (words >= self._known)).view(np.uint8),
+        }
+
+
+def _summaries(sums: Floats) -> Columns:
+    return {
+        "log10": sums[:, _LOG10].copy(),
+        "tokens": sums[:, _TOKENS].astype(np.int64),
+        "oov": sums[:, _OOV].astype(np.int64),
+        "perplexity": _perplexity(sums[:, _LOG10], sums[:, _TOKENS]),
+    }
+
+
+def _perplexity(log10: Floats, tokens: Floats) -> Floats:
+    """NaN for an empty document."""
+    with np.errstate(all="ignore"):
+        return 10.0 ** (-log10 / tokens)
+
+
+def _spans_of(names: list[str]) -> Spans:
+    distinct = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    spans = Spans.of(name.encode(errors="replace") for name in distinct)
+    return spans.take(np.fromiter(map(distinct.__getitem__, names), np.int64, len(names)))
+
+
+def _as_array(column: Any) -> Array:
+    if not isinstance(column, Spans):
+        return column  # type: ignore[no-any-return]
+    distinct = Vocabulary()
+    ids = distinct.add(column)
+    return np.array(list(distinct), object)[ids]
+
+
+@kernel
+def _sum_sentences(tokens: Ids, log10: Floats, starts: Integers, sums: Floats) -> None:
+    for sentence in range(len(sums)):
+        first, last = starts[sentence], starts[sentence + 1]
+        known = unknown = 0.0
+        oov = 0
+        for i in range(np.uint64(first), np.uint64(last)):
+            if tokens[i] == UNKNOWN:
+                unknown += log10[i]
+                oov += 1
+            else:
+                known += log10[i]
+        sums[sentence, _LOG10], sums[sentence, _LOG10_KNOWN] = known + unknown, known
+        sums[sentence, _TOKENS], sums[sentence, _OOV] = last - first - 1, oov

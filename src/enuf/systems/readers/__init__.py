@@ -1,0 +1,1 @@
+"""The corpora and lexicons that the systems read."""
