@@ -12,6 +12,8 @@ nav:
   - How much data:
       - forecast.md
       - labelled.md
+      - tables.md
+      - runs.md
       - report.md
       - accuracy.md
       - theory.md

@@ -36,9 +36,9 @@ OURS, SAME_CURVE = "enuf", "Power law on enuf's curve"
 def projections(trial):
     evidence = trial.evidence
     if trial.kind == "learner":
-        return {"error": project_score("error", evidence[1]["error"], evidence[0])}
+        return {"error": project_score("error", evidence.curves["error"], evidence.pilot)}
     if trial.kind == "table":
-        empty = project_unseen("", evidence.curves["empty_bins"], evidence.all_doubts())
+        empty = project_unseen("", evidence.curves["empty_bins"], evidence.pilot)
         return {"error": project_error(evidence, trial.floor), "empty_bins": empty}
     found = project_text(evidence)
     if trial.task.startswith("letters"):  # the alphabet is soon known, which would flatter us
@@ -48,8 +48,8 @@ def projections(trial):
 
 def is_ample(trial):
     """Whether the pilot was large enough for enuf to give no warning about its size."""
-    doubts = trial.evidence[0] if trial.kind == "learner" else trial.evidence.doubts
-    return doubts.instances >= TINY and doubts.documents >= FEW_DOCUMENTS and not doubts.was_cut
+    pilot = trial.evidence.pilot
+    return pilot.instances >= TINY and pilot.documents >= FEW_DOCUMENTS and not pilot.was_cut
 
 
 def size_miss(line, truth, instances, size):

@@ -18,19 +18,22 @@ import numpy as np
 from benchmarks import backtest_corpora as corpora
 from benchmarks import backtest_tasks as tasks
 from benchmarks.harness import SCRATCH
-from enuf.api.forecast import read_text
+from enuf.api.text import recipe_of
+from enuf.base.defaults import FORECAST_VOCABULARY
 from enuf.base.work import working
 from enuf.counting.bins.binning import Binning
+from enuf.data.documents import Documents
+from enuf.data.folds import deal
 from enuf.data.tables.read import read_table
 from enuf.data.text.vocabulary import MARKS
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting.answer import Question
-from enuf.forecasting.measuring.curves import Curve
-from enuf.forecasting.measuring.folds import deal
-from enuf.forecasting.tasks.any_learner import Rows, study_learner
-from enuf.forecasting.tasks.text import study_text, text_losses
-from enuf.labelled.bins_task import Task, study_labelled
-from enuf.labelled.learners.bins import Learner
+from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.study import run_study
+from enuf.forecasting.tasks.any_learner import LearnerTask
+from enuf.forecasting.tasks.scikit_learn import Fitter
+from enuf.forecasting.tasks.text import TextTask, text_losses
+from enuf.labelled.bins_task import BinsTask
+from enuf.labelled.learners.bins import CountRule
 
 CACHE = SCRATCH / "backtest"
 RANDOM_PILOTS = {3: 1, 10: 4, 30: 2, 100: 2}  # by scale; tables, being quick, get twice as many
@@ -165,6 +168,7 @@ def _text(load, options, most, random):
     order = random.permutation(len(texts))
     kept = np.sort(order[np.cumsum([len(texts[each]) for each in order]) <= most])
     texts, estimator = [texts[each] for each in kept], find_estimator("kneser-ney")
+    recipe = recipe_of(options | {"vocab_size": FORECAST_VOCABULARY})
 
     def score(training, test):
         losses = text_losses(estimator, None, training, test)
@@ -176,14 +180,14 @@ def _text(load, options, most, random):
         }
 
     def problem_of(documents):
-        text = read_text([[texts[each] for each in documents]], **options)
+        text = recipe.read([[texts[each] for each in documents]])
 
         def frequencies():
             levels = text.count().levels
             words, ngrams = (_frequencies(level.count) for level in (levels[0], levels[-1]))
             return {"unseen_words": words, "word_types": words, "unseen_ngrams": ngrams}
 
-        return Problem(text, score, partial(study_text, text, estimator), frequencies)
+        return Problem(text, score, partial(run_study, TextTask(text, estimator)), frequencies)
 
     return np.array([len(text) for text in texts]), problem_of
 
@@ -193,7 +197,7 @@ def _documents(table):
 
 
 def _table(load, task, _):
-    frame, learner = load(), Learner()
+    frame, learner = load(), CountRule()
     label, chain = task.split(": ")
     group = "document" if "document" in frame else None
     documents = _documents(frame)
@@ -201,8 +205,8 @@ def _table(load, task, _):
 
     def problem_of(kept):
         table = read_table(frame[np.isin(documents, kept)])
-        task = Task.of(table, Binning.of(table, label, chain.split(" > "), group=group))
-        placed = task.instances.placed
+        task = BinsTask(table, Binning.of(table, label, chain.split(" > "), group=group), learner)
+        placed = task.data.placed
 
         def score(training, test):
             choices = learner.decider(task.binning.chain, training.count()).decide(
@@ -211,7 +215,7 @@ def _table(load, task, _):
             empty = choices.deepest < placed.finest[test.rows]
             return {"error": choices.value != test.value, "empty_bins": empty}
 
-        return Problem(task.instances, score, partial(study_labelled, task, learner))
+        return Problem(task.data, score, partial(run_study, task))
 
     return np.bincount(documents), problem_of
 
@@ -230,8 +234,8 @@ def _learner(load, name, _):
             return {"error": guesses != y[test.rows]}
 
         given = groups if "document" in table else None
-        study = partial(study_learner, learner, (x, y), Question(), given, None, None, 0)
-        return Problem(Rows(np.argsort(groups, kind="stable"), np.bincount(groups)), score, study)
+        study = partial(run_study, LearnerTask(Fitter.of(learner, (x, y)), (x, y), given, False))
+        return Problem(Documents.of_groups(groups), score, study)
 
     return np.bincount(documents), problem_of
 

@@ -13,7 +13,6 @@ from sklearn.model_selection import learning_curve
 
 import enuf
 from benchmarks.harness import DATA, ENUF, SCRATCH, call, header, row, run
-from enuf.api.labelled import compare_chains
 
 POOLED = "v,n,p,o > v,n,p+v,p,o+n,p,o > v,p+n,p+p,o > p"
 # A coarse chain and a fine one, whose measured curves cross between a tenth of Brown and all of it.
@@ -43,7 +42,7 @@ def crossover():
     files = sorted((DATA / "brown").glob("c[a-r][0-9][0-9]"))
 
     def find(paths, chains):
-        found = compare_chains(paths, label="tag", chains=chains).crossovers
+        found = enuf.compare(paths, label="tag", chains=chains).crossovers
         return next((each for each in found if each.winner == chains[1]), None)
 
     def shown(size):

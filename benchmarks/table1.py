@@ -80,8 +80,11 @@ def roget_senses():
 
 
 def compounds(more_text=True, **options):
-    plain = [NOVELS, dictionary("gcide"), dictionary("foldoc"), DATA / "lm" / "wikitext-2"]
-    text = TAGGED + [tagged(folder) for folder in plain if more_text]
+    text = list(TAGGED)
+    if more_text:
+        text += map(
+            tagged, [NOVELS, dictionary("gcide"), dictionary("foldoc"), DATA / "lm" / "wikitext-2"]
+        )
     return train_system("compounds", text, roget=ROGET, **options), TEST_COMPOUNDS
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 import enuf
-from enuf.cli import enuf as group
+from enuf.cli.commands import enuf as group
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTE = "<!-- Written by scripts/reference.py. -->"

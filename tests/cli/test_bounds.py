@@ -82,9 +82,9 @@ def test_extremes_stay_between_the_floor_and_the_bound(options):
     ("options", "cause"),
     [
         ("--bins 0", "bins must be"),
-        ("--bins 1.5", "not a whole number"),
-        ("--bins inf", "not a whole number"),
-        ("--instances many", "not a number"),
+        ("--bins 1.5", "must be a whole number"),
+        ("--bins inf", "must be a number"),
+        ("--instances many", "must be a number"),
         ("--instances 1e30", "instances must be"),
         ("--values 1", "values must be"),
         ("--q 0.3", "q must be from 0.5 to 1"),

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import enuf
+from enuf.api.options import ESTIMATOR_NAMES as NAMES
 from enuf.base.container import read_container, write_container
-from enuf.cli._estimating import NAMES
 from enuf.estimators.registry import ESTIMATORS
 from tests.estimators.plain import generated
 

@@ -45,9 +45,9 @@ def test_forecast_json(cli, table):
     ("options", "message"),
     [
         ("--label Label", "the columns are verb, prep, y"),
-        ("--label y --order 2", "--order is for text"),
+        ("--label y --order 2", "--order is not an option"),
         ("--label y --classes map.tsv", "NAME=FILE"),
-        ("--bins verb", "--bins goes with --label"),
+        ("--bins verb", "name the label"),
     ],
 )
 def test_bad_usage_writes_nothing(cli, table, tmp_path, options, message):

@@ -44,9 +44,9 @@ def test_it_applies_to_new_text(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        (["tagger", "--roget", "x"], 2, "tagger has no option 'roget'"),
+        (["tagger", "--roget", "x"], 2, "--roget is not an option for tagger"),
         (["class-attachment"], 2, "class-attachment needs --wordnet"),
-        (["tagger", "--apply", "x", "--forecast"], 2, "--apply measures nothing"),
+        (["tagger", "--apply", "x", "--forecast"], 2, "which measures nothing"),
         (["tagger", "--target", "perplexity=9"], 2, "error, accuracy"),
         (["tagger", "--label", "xpos"], 2, "no column is named 'xpos'"),
         (["tagger", "--test", "absent.txt"], 1, "absent.txt: no such file"),

@@ -4,7 +4,7 @@ import json
 import pytest
 
 import enuf
-from enuf.report.rows import write_text
+from enuf.cli.console import write
 
 
 @pytest.fixture(autouse=True)
@@ -103,12 +103,13 @@ def test_what_is_no_model_is_named(cli, folder, content, cause):
     assert cli("info", "lm.bin").err.startswith(f"enuf: lm.bin: {cause}")
 
 
-def test_a_terminal_is_sent_no_control_characters():
+def test_a_terminal_is_sent_no_control_characters(monkeypatch):
     class Terminal(io.BytesIO):
         def isatty(self):
             return True
 
-    write_text(screen := Terminal(), ["\x1b[2J\x9bé\t\n".encode()])
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(screen := Terminal()))
+    write(["\x1b[2J\x9bé\t\n".encode()])
     assert screen.getvalue().decode() == "\\u001b[2J\\u009bé\t\n"
 
 

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from enuf import DataError, EnufError, UsageError
-from enuf.data.tables.read import FORMATS, read_table
+from enuf.data.formats import TABLE_FORMATS
+from enuf.data.tables.read import read_table
 
 CLEAN = {"word": ["a", "NA", "007"], "label": ["x", "null", "x"]}
 
@@ -285,7 +286,7 @@ def test_a_doubtful_number_is_refused(written, message):
 PIECES = [*'ab1,;\t\n\r "/#{}[]:_-.%\0é', '{"a":', "1" + "\t_" * 9]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=40), st.sampled_from([None, *FORMATS]))
+@given(st.lists(st.sampled_from(PIECES), max_size=40), st.sampled_from([None, *TABLE_FORMATS]))
 def test_any_file_is_read_or_refused(tmp_path_factory, pieces, format):
     path = tmp_path_factory.getbasetemp() / "anything"
     path.write_bytes("".join(pieces).encode())

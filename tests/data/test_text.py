@@ -1,6 +1,7 @@
 """Reading text: tokenizers, sentences, documents, and files as people really bring them."""
 
 import bz2
+import glob
 import gzip
 import io
 import json
@@ -16,9 +17,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from xopen import xopen
 
+import enuf
 from enuf import DataError, UsageError
 from enuf.data import decoding
-from enuf.data.inputs import Reading
+from enuf.data.inputs import Reading, paths_or_texts
 from enuf.data.text.corpus import read_corpus, read_vocabulary
 from enuf.data.text.tokenizer import Tokenizer
 
@@ -34,7 +36,9 @@ def spelt(corpus):
 
 
 def read(*inputs, tokenize="whitespace", lower=False, sentences="lines", **reading):
-    return read_corpus(inputs, Reading(Tokenizer(tokenize, lower, sentences), **reading))
+    return read_corpus(
+        list(map(paths_or_texts, inputs)), Reading(Tokenizer(tokenize, lower, sentences), **reading)
+    )
 
 
 @pytest.fixture
@@ -377,3 +381,32 @@ def test_piped_counts_are_not_taken_for_text(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(counts))
     with pytest.raises(DataError, match="standard input: n-gram counts, not text"):
         read("-")
+
+
+def test_one_rule_says_which_strings_are_paths(file, tmp_path, monkeypatch):
+    file(CLEAN, "notes/my text.txt")
+    monkeypatch.chdir(tmp_path)
+    for names in (glob.iglob("notes/*"), {"notes/my text.txt"}):  # noqa: PTH207
+        assert spelt(read(names)) == WANTED
+    for names in (["trian.txt"], ["b.txt", "my text.txt"]):
+        with pytest.raises(DataError, match="no such file"):
+            read(names)
+    with pytest.raises(UsageError, match="could be text or a file"):
+        read(["notes"])
+    assert spelt(read(["notes", "see a.txt"])) == [["notes"], ["see", "a.txt"]]
+    assert spelt(read(["a.txt\n"])) == [["a.txt"]]
+    with pytest.raises(UsageError, match="could be text or a file"):
+        enuf.train([CLEAN]).score("tset.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("rows.tab", "id\ttext\n1\ta b\n2\tc\n"),
+        ("rows.json", '[\n {"id": 1, "text": "a b"},\n {"id": 2,\n "text": "c"}]'),
+    ],
+)
+def test_text_and_tables_agree_on_a_files_format(file, name, content):
+    path = file(content, name)
+    assert spelt(read(path)) == [["a", "b"], ["c"]]
+    assert enuf.read_table(path).texts("text") == ["a b", "c"]

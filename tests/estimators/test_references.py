@@ -8,12 +8,13 @@ import pytest
 
 import enuf
 from enuf.counting.spectrum import Frequencies, bin_spectra
+from enuf.data.folds import hold_out
 from enuf.data.inputs import Reading
 from enuf.estimators.evaluate import probabilities
 from enuf.estimators.katz import Katz
 from enuf.estimators.registry import find_estimator
 from enuf.estimators.simple_good_turing import power_law_slope
-from enuf.estimators.tuning import Trial, split
+from enuf.estimators.tuning import Trial
 from enuf.models.ngram.training import Recipe
 from tests.estimators.plain import Plain, generated
 
@@ -121,12 +122,12 @@ def test_given_weights_are_the_chapters_mixture():
 
 def test_a_split_is_of_whole_documents_and_follows_the_seed():
     text = Recipe(Reading()).read([[f"d{i} " * (5 + i % 7) for i in range(100)]])
-    kept, held = split(text, 0.1, 0)
+    kept, held = hold_out(text, 0.1, 0)
     assert kept.sizes.sum() + held.sizes.sum() == text.sizes.sum()
     assert held.sizes.sum() / text.sizes.sum() == pytest.approx(0.1, abs=0.01)
     assert np.intersect1d(kept.corpus.tokens, held.corpus.tokens).tolist() == [1, 2]
-    assert np.array_equal(held.corpus.tokens, split(text, 0.1, 0)[1].corpus.tokens)
-    assert not np.array_equal(held.corpus.tokens, split(text, 0.1, 1)[1].corpus.tokens)
+    assert np.array_equal(held.corpus.tokens, hold_out(text, 0.1, 0)[1].corpus.tokens)
+    assert not np.array_equal(held.corpus.tokens, hold_out(text, 0.1, 1)[1].corpus.tokens)
 
 
 def test_spectra():

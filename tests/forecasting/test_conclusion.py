@@ -6,7 +6,7 @@ import pytest
 from enuf import UsageError
 from enuf.forecasting.answer import Question, Study, conclude
 from enuf.forecasting.extrapolating.projection import FACTORS, Projection
-from enuf.forecasting.measuring.curves import Curve
+from enuf.forecasting.measuring.measurement import Curve
 from enuf.theory.floor import Floor
 
 # Error halves with each fourfold, and the interval is a factor of 1.25 either way.

@@ -5,14 +5,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from enuf.base.arrays import offsets_of
 from enuf.base.work import working
-from enuf.forecasting.measuring.curves import Effort, measure, measure_across
-from enuf.forecasting.measuring.folds import FOLDS, deal
-from enuf.forecasting.tasks.any_learner import Rows
+from enuf.data.documents import Documents
+from enuf.data.folds import FOLDS, deal
+from enuf.forecasting.measuring import curves
+from enuf.forecasting.measuring.designs import Effort, rotation
 
 
 def rows(sizes):
-    return Rows(np.arange(sum(sizes)), np.array(sizes))
+    return Documents(np.arange(sum(sizes)), offsets_of(np.array(sizes)))
+
+
+def measure(folds, prepare, effort=None):
+    effort = effort or Effort()
+    return curves.curves_of(curves.measure(folds, rotation(folds, effort), prepare, effort.testing))
 
 
 @given(st.lists(st.integers(0, 300), min_size=1, max_size=60).filter(any), st.integers(0, 9))
@@ -69,12 +76,19 @@ def test_a_large_curve_costs_a_few_trainings_and_tunes_once_a_size():
 
 def test_noise_is_the_standard_error_between_folds():
     losses = np.random.default_rng(0).random(FOLDS)
-    curves = measure(deal(rows([1] * FOLDS)), lambda _: lambda _, test: {"x": losses[test.rows]})
-    assert curves["x"].noise == pytest.approx(losses.std(ddof=1) / np.sqrt(FOLDS))
+    found = measure(deal(rows([1] * FOLDS)), lambda _: lambda _, test: {"x": losses[test.rows]})
+    assert found["x"].noise == pytest.approx(losses.std(ddof=1) / np.sqrt(FOLDS))
 
 
 def test_across_tests_each_half_on_the_other():
     def score(training, test):
         return {"gap": abs(training.rows.mean() - test.rows.mean())}
 
-    assert measure_across(deal(rows([10] * 40)), lambda _: score)["gap"] == pytest.approx(200, 0.1)
+    gap = measure(deal(rows([10] * 40)).halves(), lambda _: score)["gap"]
+    assert gap.values == pytest.approx([200], 0.1)
+
+
+def test_halves_are_taken_within_each_class():
+    strata = np.repeat([0, 1], [200, 40])
+    halves = deal(rows([1] * 240), strata=strata).halves().members
+    assert [np.bincount(strata[half]).tolist() for half in halves] == [[99, 19], [101, 21]]

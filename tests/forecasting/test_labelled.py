@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
-from enuf import DataError, UsageError
-from enuf.api.labelled import compare_chains, forecast_labelled
+import enuf
+from enuf import DataError, UsageError, compare
 from enuf.counting.ngrams.count import NgramInstances
 from enuf.data.inputs import Reading
 from enuf.data.text.corpus import read_corpus
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting.answer import Question
 from enuf.forecasting.comparing.orders import compare_orders
 
 
@@ -20,7 +19,7 @@ def rows(size=6000, bins=200, seed=0):
 
 
 def forecast(data, target=None, **options):
-    return forecast_labelled([data], Question.of(target=target), **{"label": "y"} | options)
+    return enuf.forecast(data, target=target, **{"label": "y"} | options)
 
 
 def test_the_facts_the_floor_and_the_split_of_a_known_task():
@@ -109,8 +108,8 @@ def test_too_little_data_gets_no_forecast(size, bins):
 
 def test_the_crossover_is_forecast_from_little_data_and_seen_in_more():
     chains = ["coarse", "fine"]
-    large = compare_chains(rows(8000, 2000), label="y", chains=chains)
-    small = compare_chains(rows(800, 2000), label="y", chains=chains)
+    large = compare(rows(8000, 2000), label="y", chains=chains)
+    small = compare(rows(800, 2000), label="y", chains=chains)
     assert (small.best, large.best) == ("coarse", "fine")
     (ahead,), (seen,) = small.crossovers, large.crossovers
     assert (ahead.winner, ahead.measured, seen.winner, seen.measured) == (
@@ -124,10 +123,10 @@ def test_the_crossover_is_forecast_from_little_data_and_seen_in_more():
 
 
 def test_bins_that_add_nothing_never_overtake():
-    advice = compare_chains(rows(2000, 1000), label="y", chains=["fine", "fine > coarse"])
+    advice = compare(rows(2000, 1000), label="y", chains=["fine", "fine > coarse"])
     assert advice.best == "fine > coarse" and all(each.measured for each in advice.crossovers)
     with pytest.raises(DataError, match="too little data"):
-        compare_chains(rows(10), label="y", chains=["fine", "coarse"])
+        compare(rows(10), label="y", chains=["fine", "coarse"])
 
 
 def test_orders_are_compared_by_cross_entropy():

@@ -6,12 +6,13 @@ import pytest
 from enuf import DataError, UsageError, forecast
 from enuf.data.inputs import Reading
 from enuf.estimators.registry import find_estimator
-from enuf.forecasting.measuring import curves
+from enuf.forecasting.measuring.designs import Effort
+from enuf.forecasting.study import Task, run_study
 from enuf.forecasting.tasks import text_in_parts as large
-from enuf.forecasting.tasks.text import study_text
+from enuf.forecasting.tasks.text import TextTask
 from enuf.models.ngram.training import Recipe
 from enuf.scale import job, spilling, spool
-from enuf.scale.job import Resources
+from enuf.scale.job import Job, Resources
 
 
 def documents(count, lines):
@@ -25,10 +26,7 @@ def in_parts(monkeypatch):
     monkeypatch.setattr(job.Job, "fits", lambda *_: False)
     monkeypatch.setattr(spilling, "task_room", lambda *_: 150_000)
     monkeypatch.setattr(spool, "_PART_TOKENS", 1000)
-    monkeypatch.setattr(curves, "Effort", lambda **_: EFFORT)
-
-
-EFFORT = curves.Effort(training=1, testing=3000)
+    monkeypatch.setattr(Task, "effort", Effort(training=1, testing=3000))
 
 
 @pytest.mark.parametrize(
@@ -41,10 +39,10 @@ EFFORT = curves.Effort(training=1, testing=3000)
 )
 def test_the_curves_are_those_of_a_study_in_memory(in_parts, text, estimator):
     recipe, chosen = Recipe(Reading(), 3, vocab_size=10_000), find_estimator(estimator)
-    study = large.study_within([text], recipe, Resources(), chosen, seed=1)
-    expected = study_text(recipe.read([text]), chosen, seed=1)
+    study = large.study_within(Job([text], recipe, Resources()), chosen, seed=1)
+    expected = run_study(TextTask(recipe.read([text]), chosen, 1), 1)
     assert (study.instances, study.documents) == (expected.instances, expected.documents)
-    assert study.evidence.doubts == expected.evidence.doubts
+    assert study.evidence.pilot == expected.evidence.pilot
     for name, curve in expected.evidence.curves.items():
         np.testing.assert_allclose(study.evidence.curves[name].instances, curve.instances)
         np.testing.assert_allclose(study.evidence.curves[name].values, curve.values, 1e-5)
@@ -72,8 +70,8 @@ def test_drift_is_found_as_in_memory(in_parts):
         each.replace("w1 ", "x ").replace("w2 ", "y ") for each in documents(12, 40)[6:]
     ]
     recipe, chosen = Recipe(Reading(), 2), find_estimator("kneser-ney")
-    found = large.study_within([text], recipe, Resources(), chosen).evidence.all_doubts()
-    expected = study_text(recipe.read([text]), chosen).evidence.all_doubts()
+    found = large.study_within(Job([text], recipe, Resources()), chosen).evidence.pilot
+    expected = run_study(TextTask(recipe.read([text]), chosen)).evidence.pilot
     assert found.drift == pytest.approx(expected.drift, abs=0.2)
     assert found.drift > 0.5
 

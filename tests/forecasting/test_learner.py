@@ -3,10 +3,13 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 
 from enuf import DataError, UsageError
 from enuf.api.forecast import forecast
@@ -82,3 +85,35 @@ def test_misuse_is_named():
         forecast(lambda training, test: None, X)
     with pytest.raises(UsageError, match="order is not an option for a learner"):
         forecast(GaussianNB(), X, Y, order=2)
+
+
+def test_the_callers_own_workers_still_work():
+    forecast(GaussianNB(), X, Y, threads=2)
+    assert len(cross_val_score(GaussianNB(), X, Y, n_jobs=2)) == 5
+
+
+def test_a_direction_is_refused_where_the_scorer_has_one():
+    with pytest.raises(UsageError, match="higher_is_better is not an option"):
+        forecast(GaussianNB(), X, Y, scoring="f1", higher_is_better=False)
+
+
+def test_it_takes_what_learning_curve_takes():
+    def now(learner, x, y, **options):
+        return [it.now for it in forecast(learner, x, y, threads=1, **options).metrics.values()]
+
+    assert now(SVC(kernel="precomputed"), X @ X.T, Y) == now(SVC(kernel="linear"), X, Y)
+    (plain,), weights = now(GaussianNB(), X, Y), {"sample_weight": 1 + 99 * Y}
+    assert now(GaussianNB(), X, Y, params=weights)[0] > plain + 0.1
+    both = now(GaussianNB(), X, Y, scoring=["accuracy", "f1"])
+    assert both == pytest.approx([1 - plain] * 2, abs=0.02)
+    sets, each = np.stack([Y, X[:, 0] > 0], axis=1), OneVsRestClassifier(GaussianNB())
+    assert now(each, X, sparse.csr_matrix(sets)) == now(each, X, sets)
+    rare = np.where(np.arange(600) < 5, 2, Y)
+    assert -1 < now(LogisticRegression(), X, rare, scoring="neg_log_loss")[0] < -0.3
+
+
+def test_drift_is_noticed_for_any_learner():
+    turned = np.where(np.arange(600) % 300 < 150, 1, -1)[:, None] * (np.arange(30) < 20) + 0.5
+    x = X - 0.4 * Y[:, None] + turned * (Y[:, None] - 0.5) + 2 * turned
+    results = [forecast(KNeighborsClassifier(), it, Y, threads=1) for it in (x, X)]
+    assert ["drifts" in " ".join(result.warnings) for result in results] == [True, False]

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 import enuf
 from enuf.data.text.vocabulary import BEGIN, UNKNOWN
-from enuf.forecasting.tasks.next_word import next_word_error
 from enuf.models.trie.rank import misses
 
 lines = st.lists(st.text("abcde", min_size=1, max_size=8).map(" ".join), min_size=1, max_size=12)
@@ -42,6 +41,6 @@ def test_tied_words_share_the_miss():
 def test_the_floor_holds_that_of_a_known_source():
     random = np.random.default_rng(0)
     text = [f"a {word}" for word in random.choice([*"bcd"], 6000, p=[0.6, 0.3, 0.1])]
-    found = next_word_error(enuf.train(text[:3000], order=3), text[3000:], top=2)
+    found = enuf.score(enuf.train(text[:3000], order=3), text[3000:], top=2)
     assert (found.error, found.top_k_error) == pytest.approx((0.4 / 3, 0.1 / 3), abs=0.01)
     assert found.error - 0.02 < found.floor.low < 0.4 / 3 < found.floor.high < found.error + 0.02

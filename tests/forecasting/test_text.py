@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import enuf
-from enuf.api.forecast import read_text
+from enuf.api.text import recipe_of
 from enuf.forecasting.measuring.duplicates import find_repeats
 
 
@@ -84,7 +84,7 @@ def test_repeated_sentences_widen_the_interval(pilot, result):
 
 
 def test_short_sentences_may_recur():
-    copies, repeats = find_repeats(read_text([["yes please", "no thanks"] * 50]).corpus)
+    copies, repeats = find_repeats(recipe_of({}).read([["yes please", "no thanks"] * 50]).corpus)
     assert (copies.any(), repeats) == (False, 0)
 
 

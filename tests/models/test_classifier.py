@@ -180,7 +180,7 @@ def saved(tmp_path):
 def test_a_saved_or_pickled_model_is_the_same(saved):
     (model, path), test = saved, random_rows(seed=1)
     test["a"] += 2
-    for copy in (Classifier.load(path), pickle.loads(pickle.dumps(model))):
+    for copy in (enuf.load(path), pickle.loads(pickle.dumps(model))):
         assert copy.info() == model.info() and copy.predict(test).dtype == np.int64
         np.testing.assert_array_equal(copy.predict_proba(test), model.predict_proba(test))
 
@@ -192,7 +192,7 @@ def test_a_file_with_any_array_spoilt_is_refused_or_harmless(saved, tmp_path):
             arrays = container.arrays | {name: spoilt}
             write_container(tmp_path / "bad.enuf", container.kind, container.facts, arrays)
             try:
-                assert len(Classifier.load(tmp_path / "bad.enuf").predict(random_rows(20))) == 20
+                assert len(enuf.load(tmp_path / "bad.enuf").predict(random_rows(20))) == 20
             except EnufError as error:
                 refused += "damaged" in str(error)
     assert refused > 2 * len(container.arrays)
@@ -205,7 +205,7 @@ def test_forged_facts_are_refused_or_harmless(saved, tmp_path):
             facts = container.facts | {name: forged}
             write_container(tmp_path / "bad.enuf", container.kind, facts, container.arrays)
             with suppress(EnufError):
-                assert len(Classifier.load(tmp_path / "bad.enuf").predict(random_rows(20))) == 20
+                assert len(enuf.load(tmp_path / "bad.enuf").predict(random_rows(20))) == 20
 
 
 @pytest.mark.filterwarnings("error")
@@ -214,7 +214,7 @@ def test_offsets_that_are_not_numbers_are_refused_quietly(saved, tmp_path):
     arrays = container.arrays | {"start": container.arrays["start"] * np.nan}
     write_container(tmp_path / "bad.enuf", container.kind, container.facts, arrays)
     with pytest.raises(EnufError, match="offsets do not fit"):
-        Classifier.load(tmp_path / "bad.enuf")
+        enuf.load(tmp_path / "bad.enuf")
 
 
 def test_a_stored_classifier_of_format_1_still_predicts():
@@ -256,3 +256,13 @@ def test_a_long_run_of_spaces_in_the_bins_is_refused_without_backtracking():
         enuf.train(
             {"a": ["x"], "y": ["z"]}, label="y", bins=" " * 20_000 + "d" + " " * 20_000 + "]"
         )
+
+
+def test_a_broken_estimator_is_refused_as_on_text():
+    class Broken(enuf.Estimator):
+        def shares(self, counts, depth):
+            level = counts.levels[depth]
+            return enuf.Shares(np.full(level.entries, 5.0), np.ones(level.bins))
+
+    with pytest.raises(enuf.UsageError, match="do not sum to 1"):
+        Classifier("x", estimator=Broken()).fit({"x": [1, 2]}, [0, 1])

@@ -3,15 +3,18 @@
 After a change that is meant to move an answer, store it with `ENUF_PIN=1 pytest tests/pinned`.
 """
 
+import inspect
 import json
 import os
 import shlex
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from enuf.cli import main
+import enuf
+from enuf.cli import commands, main
 
 STORED = Path(__file__).with_name("answers")
 BINS = "--label y --bins word,kind --bins kind"
@@ -100,7 +103,7 @@ def printed(cli, name):
 
 def leaves(value, path=""):
     """Each number and text under its path. The size of the process is no part of an answer."""
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return {k: v for key, item in items for k, v in leaves(item, f"{path}/{key}").items()}
     return {} if "memory budget" in str(value) else {path: value}
@@ -121,3 +124,101 @@ def test_a_command_gives_its_stored_answer(name, cli, folder):
         short = {k: float(f"{v:.7g}") if isinstance(v, float) else v for k, v in answer.items()}
         path.write_text(json.dumps(short) + "\n")
     assert answer == roughly(json.loads(path.read_text()))
+
+
+ROWS = {"label": "y", "bins": ["word,kind", "kind"]}
+
+
+def summary_of(model):
+    return {"order": model.order, "ngrams": list(model.sizes)}
+
+
+def as_lines(**columns):
+    cells = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in cells]
+
+
+def predicted_rows():
+    made = enuf.predict("rows.enuf", "new.csv")
+    return as_lines(label=made.labels, probability=made.probabilities, level=made.levels)
+
+
+def mixed():
+    mixture = enuf.mix("words.enuf", "other.enuf", tune="test.txt")
+    return {"order": mixture.order, "words": len(mixture.vocabulary), "weights": mixture.weights}
+
+
+def pruned():
+    model = enuf.prune("words.enuf", size=3000)
+    return summary_of(model) | model.training["entropy_pruning"]
+
+
+def trained():
+    model = enuf.train("text", order=2, estimator="katz", cutoff=3)
+    return summary_of(model) | model.training
+
+
+VERBS = {
+    "bounds": lambda: enuf.bounds(bins=500, instances="2k", target="error=12%"),
+    "compare-test": lambda: enuf.compare(
+        "text", test="test.txt", estimator="lidstone", lambda_=0.1, order=2
+    ),
+    "compare-chains": lambda: enuf.compare("rows.csv", label="y", chains=["kind", "word > kind"]),
+    "convert": lambda: summary_of(enuf.convert("words.enuf", output="out.arpa")),
+    "counts": lambda: enuf.counts("text", order=2),
+    "demo": lambda: enuf.demo("many.jsonl"),
+    "forecast-lidstone": lambda: enuf.forecast(
+        "text", estimator="lidstone", lambda_=0.1, order=2, at=5
+    ),
+    "forecast-noise": lambda: enuf.forecast("rows.csv", **ROWS, noise=0.1, floor=0.09),
+    "forecast-curve": lambda: enuf.forecast(curve="runs.csv", target="accuracy=85%"),
+    "generate": lambda: enuf.generate("words.enuf", 3, max_tokens=8, seed=2),
+    "info": lambda: enuf.info("words.enuf"),
+    "info-classes": lambda: enuf.info("classes.enuf"),
+    "info-classifier": lambda: enuf.info("rows.enuf"),
+    "mix": mixed,
+    "predict": lambda: [each._asdict() for each in enuf.predict("words.enuf", "1 2", top=3)],
+    "predict-rows": predicted_rows,
+    "prune": pruned,
+    "score-top": lambda: enuf.score("words.enuf", "test.txt", top=5),
+    "score-sentences": lambda: as_lines(**enuf.score("words.enuf", "new.txt", per="sentence").rows),
+    "score-rows": lambda: enuf.score("rows.enuf", "rows.csv"),
+    "select": lambda: enuf.select("test.txt", like="text", keep=10),
+    "system-test": lambda: enuf.system("tagger", train="tagged", test="tagged.txt", forecast=True),
+    "train": trained,
+    "train-rows": lambda: enuf.train("rows.csv", **ROWS).info(),
+}
+
+
+@pytest.mark.parametrize("name", VERBS)
+def test_a_command_prints_what_its_verb_returns(name, cli, folder):
+    result = VERBS[name]()
+    answer = leaves(result.to_dict() if hasattr(result, "to_dict") else result)
+    assert answer == roughly(leaves(printed(cli, name)))
+
+
+def test_every_command_is_compared_with_its_verb():
+    assert {COMMANDS[name].split()[0] for name in VERBS} == set(commands.enuf.commands)
+
+
+@pytest.mark.parametrize(
+    ("command", "call"),
+    [
+        ("train rows.csv --label y --order 5 -o m.enuf", partial(enuf.train, label="y", order=5)),
+        ("train text --bins a -o m.enuf", partial(enuf.train, bins="a")),
+        ("forecast rows.csv --label y --top 5", partial(enuf.forecast, label="y", top=5)),
+        ("score rows.enuf rows.csv --lower", lambda _: enuf.score("rows.enuf", "x", lower=True)),
+        ("mix a b --field x -o m.enuf", partial(enuf.mix, "a", field="x")),
+    ],
+)
+def test_both_refuse_an_option_that_does_not_apply(command, call, cli, folder):
+    with pytest.raises(enuf.UsageError, match="is not an option for") as refused:
+        call("rows.csv")
+    run = cli(*command.split())
+    assert (run.status, run.err) == (2, f"enuf: --{refused.value}\n")
+
+
+def test_a_misspelt_option_is_refused_and_editors_see_the_real_ones():
+    with pytest.raises(enuf.UsageError, match="did you mean weights"):
+        enuf.mix("a", "b", wieghts=[0.9, 0.1])
+    assert {"label", "lambda_", "curve"} < set(inspect.signature(enuf.forecast).parameters)

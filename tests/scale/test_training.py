@@ -1,6 +1,7 @@
 """A build in parts must give the very model that a build in memory gives."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 import enuf
 from enuf.data import decoding
+from enuf.estimators.kneser_ney import KneserNey
 from enuf.scale import counting, job, spilling, spool, training
 from enuf.scale.scratch import Scratch
 
@@ -140,3 +142,12 @@ def test_the_files_are_the_same_to_the_byte(shared, tmp_path, name):
     assert "merging order 4" in stages
     assert paths[0].read_bytes() == paths[1].read_bytes()
     assert sorted(tmp_path.iterdir()) == paths
+
+
+def test_a_subclass_is_never_built_in_parts():
+    class Raw(KneserNey):
+        def counted(self, counts, depth):
+            return counts.levels[depth].count
+
+    with ThreadPoolExecutor(1) as pool, pytest.raises(enuf.UsageError, match="only in memory"):
+        enuf.train(["a b"], estimator=Raw(), scheduler=pool)

@@ -1,13 +1,16 @@
 """`enuf.bounds`: what theory says about a number of bins and instances, before there is data."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
+from typing import Unpack
 
 import numpy as np
 
+from enuf.api import verb_options as groups
+from enuf.api.verb import settle, verb
 from enuf.base.errors import UsageError, check_choice, check_whole
-from enuf.base.work import Progress, working
+from enuf.base.parsing import metric_and_value, number, whole
+from enuf.report.bounds import Bounds, Case, Outcome
 from enuf.theory import empty
 from enuf.theory.distributions import Bins, check_between, peaked
 from enuf.theory.guarantees import error_bound, printed_majority_bound
@@ -25,70 +28,8 @@ METRICS = ("empty_bins", "error")
 Curve = Callable[[int], float]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """One metric under one assumption. `needed` is None where no size reaches the target."""
-
-    now: float
-    needed: int | None
-
-
-@dataclass(frozen=True)
-class Case:
-    """What follows from one assumption about how instances fall into bins."""
-
-    empty_bins: Outcome
-    error: Outcome
-    error_without_noise: Outcome | None = None
-    simulated: Simulation | None = None
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """The assumptions, and what follows. Errors are the mode learner's, on true labels.
-
-    `cases` holds exact values for "uniform" and "zipf" bins, upper bounds for "any" and "skewed"
-    bins, and on request the paper's false bounds as "printed_any" and "printed_skewed".
-    """
-
-    bins: int
-    values: int
-    instances: int
-    slots: int
-    instances_per_bin: float
-    instances_per_slot: float
-    q: float
-    zipf: float
-    noise: float
-    burstiness: float
-    floor: float
-    floor_on_noisy_labels: float
-    target: dict[str, float]
-    cases: dict[str, Case]
-
-    def __str__(self) -> str:
-        from enuf.report.bounds import bounds_text
-
-        return bounds_text(self)
-
-
-def bounds(
-    *,
-    bins: int,
-    instances: int,
-    values: int = 2,
-    q: float = 0.9,
-    zipf: float = 1.0,
-    noise: float = 0.0,
-    skew: tuple[float, float] | None = None,
-    target: Mapping[str, float] | None = None,
-    printed: bool = False,
-    simulations: int = 0,
-    burstiness: float = 0.0,
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Bounds:
+@verb
+def bounds(**given: Unpack[groups.BoundsOptions]) -> Bounds:
     """The empty-bin mass and error at this size, and the sizes that reach a target.
 
     In each bin the likeliest value has probability `q`, and the others share the rest evenly.
@@ -97,10 +38,20 @@ def bounds(
     "error", by default one point above the floor. `simulations` checks the exact values on that
     many drawn training sets, where a share `burstiness` of instances repeats within documents.
     """
+    options = settle(given, groups.BoundsOptions, "bounds")
+    bins, instances = whole("bins", options["bins"]), whole("instances", options["instances"])
+    values, q = whole("values", options["values"]), number("q", options["q"])
+    noise, burstiness = (
+        number("noise", options["noise"]),
+        number("burstiness", options["burstiness"]),
+    )
+    zipf, skew, simulations = options["zipf"], options["skew"], options["simulations"]
+    printed, seed, target = options["printed"], options["seed"], options["target"] or {}
+    if not isinstance(target, Mapping):
+        target = dict(map(metric_and_value, [target] if isinstance(target, str) else target))
     check_whole("bins", bins, 1, MOST_INSTANCES)
     check_whole("instances", instances, 0, MOST_INSTANCES)
-    check_whole("values", values, 2, min(MOST_VALUES, MOST_SLOTS // int(bins)))
-    bins, instances, values = int(bins), int(instances), int(values)
+    check_whole("values", values, 2, min(MOST_VALUES, MOST_SLOTS // bins))
     if skew is not None and len(skew) != 2:
         raise UsageError("skew must be two numbers, c and beta")
     if simulations:
@@ -112,7 +63,7 @@ def bounds(
     truth = peaked(q, values)
     floor = round(1 - q, 14)  # so that a target of 0.1 is at the floor of q = 0.9, not above it
     margin = min(0.01, max((q - 1 / values) / 10, 1e-9))  # less where a guess is nearly as good
-    goal = {"empty_bins": 0.05, "error": round(floor + margin, 12), **(target or {})}
+    goal = {"empty_bins": 0.05, "error": round(floor + margin, 12), **target}
     for metric, value in goal.items():
         check_choice("a target's metric", metric, METRICS)
         check_between(f"the target for {metric}", value, 0, 1)
@@ -150,18 +101,15 @@ def bounds(
     def as_printed(mass: Curve) -> Case:
         return case(mass, [lambda _: printed_majority_bound(q)])
 
-    with working(threads, progress):
-        zipf_bins = Bins.zipf(bins, zipf)
-        cases = {"any": bounded(partial(empty.empty_bound, bins))}
-        if skew:
-            cases["skewed"] = bounded(lambda m: empty.skewed_bound(bins, m, *skew))
-        if printed:
-            cases["printed_any"] = as_printed(partial(empty.printed_empty_bound, bins))
-        if printed and skew:
-            cases["printed_skewed"] = as_printed(
-                lambda m: empty.printed_skewed_bound(bins, m, *skew)
-            )
-        cases = {"uniform": exact(Bins.uniform(bins), 0), "zipf": exact(zipf_bins, zipf), **cases}
+    zipf_bins = Bins.zipf(bins, zipf)
+    cases = {"any": bounded(partial(empty.empty_bound, bins))}
+    if skew:
+        cases["skewed"] = bounded(lambda m: empty.skewed_bound(bins, m, *skew))
+    if printed:
+        cases["printed_any"] = as_printed(partial(empty.printed_empty_bound, bins))
+    if printed and skew:
+        cases["printed_skewed"] = as_printed(lambda m: empty.printed_skewed_bound(bins, m, *skew))
+    cases = {"uniform": exact(Bins.uniform(bins), 0), "zipf": exact(zipf_bins, zipf), **cases}
     return Bounds(
         bins=bins,
         values=values,

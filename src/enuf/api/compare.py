@@ -1,132 +1,112 @@
 """`enuf.compare`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from inspect import getfullargspec
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from enuf.api import options as shared
+from enuf.api import verb_options as groups
+from enuf.api.text import inputs_of, recipe_of
+from enuf.api.verb import pick, settle, verb
+from enuf.base.defaults import FORECAST_VOCABULARY
 from enuf.base.errors import DataError, UsageError, check_whole
-from enuf.base.files import PathName
-from enuf.base.work import Progress, working
-from enuf.counting.ngrams.class_history import Classes
 from enuf.counting.ngrams.count import MAX_ORDER, NgramInstances
-from enuf.data.inputs import Input, Reading, check_apart
-from enuf.data.text.tokenizer import Tokenizer
-from enuf.estimators.estimator import Estimator
+from enuf.data.folds import BLOCKS, cross_validation, in_blocks, shuffled, too_few
+from enuf.data.inputs import check_apart, paths_or_texts
 from enuf.estimators.registry import ESTIMATORS, find_estimators
-from enuf.estimators.tuning import BLOCKS, too_few
 from enuf.forecasting.answer import Question
-from enuf.forecasting.comparing.estimators import Comparison as Comparison
-from enuf.forecasting.comparing.estimators import contest, cross_validation
+from enuf.forecasting.comparing.estimators import Comparison, compare_estimators
 from enuf.forecasting.comparing.orders import compare_orders
 from enuf.forecasting.crossover import Advice
 from enuf.forecasting.measuring.duplicates import find_repeats
 from enuf.models.formats.count_files import holds_counts
-from enuf.models.ngram.training import Recipe
 
-_FORECAST_VOCABULARY = 1_000_000
+Splits = Iterable[tuple[NgramInstances, NgramInstances]]
 
 
-def compare(*inputs: Any, label: str | None = None, **options: Any) -> Comparison | Advice:
+@verb
+def compare(*inputs: Any, **given: Unpack[groups.CompareOptions]) -> Comparison | Advice:
     """Compare estimators and orders on text, or with a `label`, chains of bins on a table.
 
-        compare("corpus/", test="test.txt", estimators=["katz", "kneser-ney"], orders=[2, 3])
-        compare("rows.csv", label="attachment", chains=["preposition", "verb,preposition"])
-
-    The options are the command's, with underscores.
+    compare("corpus/", test="test.txt", estimators=["katz", "kneser-ney"], orders=[2, 3])
+    compare("rows.csv", label="attachment", chains=["preposition", "verb,preposition"])
     """
-    if not inputs:
-        raise UsageError("give at least one input")
-    if label is None:
-        plural = {"estimator": "estimators", "order": "orders"}  # as the other verbs spell them
-        options = {plural.get(key, key): options[key] for key in options}
-        if unknown := sorted(options.keys() - getfullargspec(compare_text).kwonlyargs):
-            raise UsageError(f"{unknown[0]} is not an option for comparing on text")
-        return compare_text(*inputs, **options)
-    from enuf.api.labelled import compare_chains  # it needs the [tables] extra
+    named = _several(given.get("estimators", given.get("estimator")))
+    if "label" not in given:
+        options = settle(given, groups.TextComparison, "comparing on text")
+        return _compare_text(inputs_of(inputs), named or list(ESTIMATORS), options)
+    from enuf.api.tables import compare_chains  # PyArrow is slow to load
 
-    return compare_chains(*inputs, label=label, **{"chains": (), **options})
+    if len(named) > 1:
+        raise UsageError("chains are compared with one estimator")
+    given["estimator"] = next(iter(named), None)
+    return compare_chains(inputs, settle(given, groups.ChainComparison, "labelled data"))
 
 
-def compare_text(
-    *inputs: Input,
-    test: Input | None = None,
-    folds: int | None = None,
-    estimators: str | Estimator | Iterable[str | Estimator] | None = None,
-    orders: int | Iterable[int] = (1, 2, 3),
-    at: float | Iterable[float] = (2, 10, 100),
-    forecast: bool = True,
-    lambda_: float | None = None,
-    weights: Sequence[float] | None = None,
-    cutoff: int | None = None,
-    held_out: Input | None = None,
-    vocab: PathName | Iterable[str] | None = None,
-    vocab_size: int | None = None,
-    min_count: int = 1,
-    max_vocab: int | None = None,
-    classes: Classes | None = None,
-    tokenize: str | None = None,
-    lower: bool | None = None,
-    sentences: str | None = None,
-    format: str | None = None,
-    field: str = "text",
-    encoding: str = "utf-8",
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | None = None,
+def _compare_text(
+    inputs: list[Any], named: list[Any], options: groups.TextComparison
 ) -> Comparison:
-    """Score every estimator at every order on `test`, or on five `folds` of whole documents.
-
-    With several orders, also `forecast` which of them is best `at` so many times the data.
-    """
-    named = [estimators] if isinstance(estimators, str | Estimator) else estimators
-    settings = {"lambda_": lambda_, "weights": weights, "cutoff": cutoff}
-    chosen = find_estimators(list(ESTIMATORS if named is None else named), **settings)
-    orders = list(dict.fromkeys(orders)) if isinstance(orders, Iterable) else [orders]
-    if not chosen or not orders:
-        raise UsageError("give at least one estimator and one order")
+    estimators = find_estimators(named, **pick(options, shared.EstimatorSettings))
+    orders = _several(options["orders"] if options["order"] is None else options["order"])
     for order in orders:
         check_whole("order", order, 1, MAX_ORDER)
-    check_whole("seed", seed, 0)
+    test, held_out = paths_or_texts(options["test"]), paths_or_texts(options["held_out"])
+    folds, seed, at = options["folds"], options["seed"], Question.of(options["at"]).at
     if test is None:
         folds = 5 if folds is None else folds
         check_whole("folds", folds, 2, 1000)
     elif folds is not None:
         raise UsageError("give either a test set or folds, not both")
-    if holds_counts(inputs, format):
+    if holds_counts(inputs, options["format"]):
         raise UsageError("a comparison needs text, not counts")
     check_apart("test", test, [*inputs, held_out])
     check_apart("held-out", held_out, inputs)
-    factors = Question.of(at).at
-    reading = Reading(Tokenizer().but(tokenize, lower, sentences), format, field, encoding)
-    recipe = Recipe(reading, max(orders), vocab, vocab_size, min_count, max_vocab, classes)
-    with working(threads, progress):
-        text = recipe.read(inputs)
-        held = None if held_out is None else recipe.read_like(text, held_out)
-        notices, folded = list(text.corpus.notices), text
-        if folds is not None and (too_few(text.sizes) or len(text.sizes) < folds):
-            folded = text.cut(max(int(text.sizes.sum()) // max(BLOCKS, 2 * folds), 4))
-            notices.append(f"the text has few documents, so {len(folded.sizes)} blocks stand in")
-        splits: Iterable[tuple[NgramInstances, NgramInstances]]
-        if test is None:
-            copies = find_repeats(folded.corpus)[0]
-            if copies.any():  # a fold would be tested on what the others trained on
-                folded = folded.take(np.flatnonzero(~copies))
-                notices.append(f"left out {copies.sum():,} documents that copy earlier text")
-            splits = cross_validation(folded, folds or 0, seed)
-        else:
-            splits = [(text, tested := recipe.read_like(text, test))]
-            notices += tested.corpus.notices
-        is_open = vocab is None and vocab_size is None
-        result = contest(splits, folds, chosen, orders, held, seed, open_vocabulary=is_open)
-        if forecast and len(orders) > 1 and weights is None and not result.best.zeros:
-            best = next(each for each in chosen if each.name == result.best.estimator)
-            endless = replace(text, vocab_size=vocab_size or _FORECAST_VOCABULARY)
-            try:
-                advice = compare_orders(endless, sorted(orders), best, factors, seed)
-                result = replace(result, advice=advice)
-            except DataError as error:
-                notices.append(f"no forecast for the orders: {error}")
+
+    recipe = recipe_of({**options, "order": max(orders)})
+    text = recipe.read(inputs)
+    held = None if held_out is None else recipe.read_like(text, held_out)
+    notices = list(text.corpus.notices)
+    splits: Splits
+    if folds is None:
+        splits = [(text, tested := recipe.read_like(text, test))]
+        notices += tested.corpus.notices
+    else:
+        splits = _in_folds(text, folds, seed, notices)
+    is_open = recipe.vocab is None and recipe.vocab_size is None
+    result = compare_estimators(
+        splits, folds, estimators, orders, held, seed, open_vocabulary=is_open
+    )
+    if options["forecast"] and len(orders) > 1 and not (options["weights"] or result.best.zeros):
+        best = next(each for each in estimators if each.name == result.best.estimator)
+        endless = replace(text, vocab_size=recipe.vocab_size or FORECAST_VOCABULARY)
+        try:
+            result = replace(result, advice=compare_orders(endless, sorted(orders), best, at, seed))
+        except DataError as error:
+            notices.append(f"no forecast for the orders: {error}")
     return replace(result, notices=(*notices, *result.notices))
+
+
+def _in_folds(text: NgramInstances, folds: int, seed: int, notices: list[str]) -> Splits:
+    if too_few(text.sizes) or len(text.sizes) < folds:
+        text = in_blocks(text, max(BLOCKS, 2 * folds))
+        notices.append(f"the text has few documents, so {len(text.sizes)} blocks stand in")
+    copies = find_repeats(text.corpus)[0]
+    if copies.any():  # a fold would be tested on what the others trained on
+        text = text.take(np.flatnonzero(~copies))
+        notices.append(f"left out {copies.sum():,} documents that copy earlier text")
+    if len(text.sizes) < folds:
+        raise DataError(f"too little data for {folds} folds: give a test set, or fewer folds")
+    fold = shuffled(len(text.sizes), seed) % folds
+    return cross_validation(text, [np.flatnonzero(fold == each) for each in range(folds)])
+
+
+def _several(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    if not (items := list(given)):
+        raise UsageError("give at least one estimator and one order")
+    return [item for place, item in enumerate(items) if item not in items[:place]]

@@ -3,34 +3,37 @@
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
 import numpy as np
 
+from enuf.api import options as shared
+from enuf.api import verb_options as groups
+from enuf.api.text import inputs_of, recipe_of
+from enuf.api.verb import pick, settle, verb
 from enuf.base.arrays import Array, Floats, offset_type, offsets_of
-from enuf.base.errors import DataError, UsageError, check_whole
+from enuf.base.errors import DataError, UsageError
 from enuf.base.files import STANDARD_STREAM, PathName, check_output, open_output
-from enuf.base.work import Progress, working
 from enuf.counting.counts import Counts, Instances
 from enuf.counting.ngrams.count import locate_ngrams, possible_values
 from enuf.counting.spectrum import Frequencies
-from enuf.data.inputs import Input, Reading, check_apart
+from enuf.counting.summary import AdjustedCounts, CountSummary, OrderCounts
+from enuf.data.folds import hold_out
+from enuf.data.inputs import check_apart, paths_or_texts
 from enuf.data.text.corpus import read_corpus
-from enuf.data.text.tokenizer import Tokenizer
 from enuf.data.text.vocabulary import BEGIN, END, Vocabulary
 from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.held_out import HeldOut, Tally
 from enuf.estimators.one_level import OneLevel, last_bins
 from enuf.estimators.registry import ESTIMATORS, find_estimator, find_estimators
-from enuf.estimators.tuning import Trial, split
+from enuf.estimators.tuning import Trial
 from enuf.models.formats.arpa_writer import write_counts
 from enuf.models.formats.count_files import holds_counts
-from enuf.models.ngram.training import Recipe
 from enuf.scale.count_files import counts_in_parts
 from enuf.scale.job import Job, Resources
-from enuf.scale.training import obstacle
+from enuf.scale.training import only_in_memory
 
 LARGEST = 9
 """The table of r* goes up to this count."""
@@ -38,113 +41,52 @@ _DISCOUNTING = ("katz", "absolute", "kneser-ney")  # Witten-Bell's r* differs fr
 _TABULATED = [name for name, kind in ESTIMATORS.items() if issubclass(kind, OneLevel)]
 
 
-@dataclass(frozen=True)
-class OrderCounts:
-    order: int
-    instances: int
-    observed: int
-    """Distinct n-grams."""
-    possible: float
-    """The vocabulary's size to the power of the order."""
-    frequencies: dict[int, int]
-    """N_r, the number of n-grams seen r times, for each r that occurs."""
-
-
-@dataclass(frozen=True)
-class AdjustedCounts:
-    """r* at the top order, for r from 0 up. None is unknown, or not a function of r alone."""
-
-    instances: int
-    """Those that were counted: all, or one half if the other half is held out."""
-    held_out: int
-    n_r: list[float]
-    """N_0 is the number of unseen n-grams whose context was seen."""
-    truth: list[float | None]
-    """The mean held-out count of those n-grams, scaled to as much text as was counted."""
-    estimators: dict[str, list[float | None]]
-
-
-@dataclass(frozen=True)
-class CountSummary:
-    instances: int
-    vocab_size: int
-    orders: tuple[OrderCounts, ...]
-    r_star: AdjustedCounts | None
-    notices: tuple[str, ...] = ()
-
-
-def counts(
-    *inputs: Input,
-    output: PathName | None = None,
-    order: int = 3,
-    held_out: Input | None = None,
-    lambda_: float | None = None,
-    cutoff: int | None = None,
-    vocab: PathName | Iterable[str] | None = None,
-    vocab_size: int | None = None,
-    min_count: int = 1,
-    max_vocab: int | None = None,
-    tokenize: str | None = None,
-    lower: bool | None = None,
-    sentences: str | None = None,
-    format: str | None = None,
-    field: str = "text",
-    encoding: str = "utf-8",
-    memory: int | str | None = None,
-    scheduler: Any = None,
-    scratch: PathName | None = None,
-    resumable: bool = False,
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> CountSummary:
+@verb
+def counts(*texts: Any, **given: Unpack[groups.CountsOptions]) -> CountSummary:
     """Count the n-grams of text, or add up count files, and write them to any `output`.
 
     The table of r* is checked against `held_out` text. Without that, it describes one half of the
     documents and is checked against the other; or, with an `output`, is left out. So it is for
     input that will not fit in `memory`, which is counted in parts as `train` does.
     """
-    if not inputs:
-        raise UsageError("give at least one input")
-    check_whole("seed", seed, 0)
-    estimators = find_estimators([*_TABULATED, *_DISCOUNTING], lambda_=lambda_, cutoff=cutoff)
-    listed = holds_counts(inputs, format)
-    tokenizer = Tokenizer().but(tokenize, lower, sentences)
-    reading = Reading(tokenizer, None if listed else format, field, encoding)
-    recipe = Recipe(reading, order, vocab, vocab_size, min_count, max_vocab)
+    options, inputs = settle(given, groups.CountsOptions, "counts"), inputs_of(texts)
+    output, held_out, seed = options["output"], paths_or_texts(options["held_out"]), options["seed"]
+    settings = pick(options, shared.CountSettings)
+    estimators = find_estimators([*_TABULATED, *_DISCOUNTING], **settings)
+    listed = holds_counts(inputs, options["format"])
+    recipe = recipe_of(options, counts=listed)
     if output is not None and str(output) != STANDARD_STREAM:
-        check_output(output, [*inputs, vocab, held_out])
+        check_output(output, [*inputs, recipe.vocab, held_out])
     check_apart("held-out", held_out, inputs)
-    resources = Resources(memory, scheduler, scratch, resumable)
-    with working(threads, progress):
-        job = Job(inputs, recipe, resources, output, listed=listed, settings="counts")
-        checked = held_out is not None and "r* is checked against held-out text only in memory"
-        if not job.fits(
-            3 if output is None else 1.5, checked or obstacle(None, recipe, listed=listed)
-        ):
-            return _in_parts(job)
-        recipe = job.recipe
-        text: Instances | None = None
-        notices: tuple[str, ...] = ()
-        if listed:
-            counted, words = recipe.read_counts(inputs)
+    resources = Resources(**pick(options, shared.Resumable))
+    job = Job(inputs, recipe, resources, output, listed=listed, settings="counts")
+    checked = held_out is not None and "r* is checked against held-out text only in memory"
+    if not job.fits(
+        3 if output is None else 1.5, checked or only_in_memory(None, recipe, listed=listed)
+    ):
+        return _in_parts(job)
+    recipe = job.recipe
+    text: Instances | None = None
+    notices: tuple[str, ...] = ()
+    if listed:
+        counted, words = recipe.read_counts(inputs)
+    else:
+        text = ngrams = recipe.read(inputs)
+        counted, words, notices = text.count(), ngrams.corpus.vocabulary, ngrams.corpus.notices
+    table = None
+    if held_out is not None:
+        located = locate_ngrams(counted, read_corpus([held_out], recipe.reading, words).tokens)
+        table = _tabulate(counted, Trial(counted, located), text, estimators, seed)
+    elif output is None:
+        halves = () if text is None else hold_out(text, 0.5, seed)
+        if halves and all(half.sizes.any() for half in halves):
+            trial = Trial.of(*halves)
+            table = _tabulate(trial.counts, trial, halves[0], estimators, seed)
         else:
-            text = ngrams = recipe.read(inputs)
-            counted, words, notices = text.count(), ngrams.corpus.vocabulary, ngrams.corpus.notices
-        table = None
-        if held_out is not None:
-            located = locate_ngrams(counted, read_corpus([held_out], reading, words).tokens)
-            table = _tabulate(counted, Trial(counted, located), text, estimators, seed)
-        elif output is None:
-            halves = () if text is None else split(text, 0.5, seed)
-            if halves and all(half.sizes.any() for half in halves):
-                trial = Trial.of(*halves)
-                table = _tabulate(trial.counts, trial, halves[0], estimators, seed)
-            else:
-                table = _tabulate(counted, None, None, estimators, seed)
-        tables = [Frequencies.of(level.count) for level in counted.levels]
-        if output is not None:
-            _write(output, counted, words)
+            table = _tabulate(counted, None, None, estimators, seed)
+    tables = [Frequencies.of(level.count) for level in counted.levels]
+    if output is not None:
+        _write(output, counted, words)
     return _summary(tables, counted.values, table, notices)
 
 

@@ -1,155 +1,99 @@
 """`enuf.forecast`: one verb for text, labelled rows, any learner, and curves measured elsewhere."""
 
-from collections.abc import Callable, Iterable, Sequence
-from inspect import getfullargspec
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, Unpack
 
+from enuf.api import options as shared
+from enuf.api import verb_options as groups
+from enuf.api.text import estimator_of, inputs_of, recipe_of
+from enuf.api.verb import pick, settle, verb
 from enuf.base.errors import UsageError, check_whole
-from enuf.base.files import PathName
-from enuf.base.work import Progress, working
-from enuf.counting.ngrams.count import NgramInstances
-from enuf.data.inputs import Reading
-from enuf.data.text.tokenizer import Tokenizer
-from enuf.estimators.estimator import Estimator
-from enuf.estimators.registry import find_estimator
-from enuf.forecasting.answer import Question, TargetLike, conclude
-from enuf.forecasting.results import Forecast
-from enuf.forecasting.tasks import next_word
-from enuf.forecasting.tasks.any_learner import study_learner
-from enuf.forecasting.tasks.given_curve import study_measured
+from enuf.base.work import working
+from enuf.forecasting.answer import Question
+from enuf.forecasting.study import Study, run_study
+from enuf.forecasting.tasks import next_word, text
+from enuf.forecasting.tasks.any_learner import LearnerTask, of_function
+from enuf.forecasting.tasks.given_curve import study_given_curve
+from enuf.forecasting.tasks.scikit_learn import Fitter
 from enuf.forecasting.tasks.text_in_parts import study_within
-from enuf.models.ngram.training import Recipe
-from enuf.scale.job import Resources
+from enuf.report.result import Forecast
+from enuf.scale.job import Job, Resources
 
-TEXT_METRICS = ("cross_entropy", "unseen_words", "unseen_ngrams", "word_types")
+Given = Mapping[str, Any]
 
 
-def forecast(
-    *data: Any,
-    at: float | Iterable[float] = (2, 10, 100),
-    target: TargetLike | None = None,
-    cost: float | None = None,
-    min_gain: float | str | None = None,
-    report: PathName | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | None = None,
-    **options: Any,
-) -> Forecast:
+@verb
+def forecast(*data: Any, **options: Unpack[groups.ForecastOptions]) -> Forecast:
     """How good a model is now, how good it will be with `at` times the data, and what to collect.
 
-        forecast("corpus/", order=3, target="perplexity=150")
-        forecast("rows.csv", label="attachment", bins=["verb,preposition", "preposition"])
-        forecast(pipeline, X, y, groups=authors)
-        forecast(train_and_score, X, y)
-        forecast(curve={1000: 0.71, 2000: 0.76, 4000: 0.80})
-
-    `cost` is the price of one instance, and `min_gain` the least gain that is worth a doubling.
-    `report` is an HTML file to write.
-    The other options are the command's, with underscores; a learner takes `groups`, `scoring`
-    and `higher_is_better`.
+    forecast("corpus/", order=3, target="perplexity=150")
+    forecast("tickets.csv", label="topic", target="macro_f1=0.9")
+    forecast(pipeline, X, y, groups=authors)
+    forecast(train_and_score, X, y)
+    forecast(curve={1000: 0.71, 2000: 0.76, 4000: 0.80})
     """
-    question = Question.of(at, target, cost, min_gain)
-    check_whole("seed", seed, 0)
-    options = {name: value for name, value in options.items() if value is not None}
-    handle: Callable[..., Forecast]
+    asked = settle(pick(options, groups.Asking), groups.Asking, "a forecast")
+    question = Question.of(asked["at"], asked["target"], asked["cost"], asked["min_gain"])
+    study: Callable[[tuple[Any, ...], Question, Given], Study]
     if "curve" in options:
-        kind, handle = "a curve", _of_curve
+        study = _of_curve
     elif not data:
         raise UsageError("give at least one input, or a curve")
-    elif hasattr(data[0], "fit") or callable(data[0]):
-        kind, handle = "a learner", _of_learner
-        if not hasattr(data[0], "fit"):
-            threads = 1 if threads is None else threads  # a function may not be safe on threads
+    elif hasattr(data[0], "fit"):
+        study = _of_estimator
+    elif callable(data[0]):
+        study = _of_function
     elif "label" in options:
-        from enuf.api.labelled import forecast_labelled  # it needs the [tables] extra
-
-        kind, handle = "labelled data", forecast_labelled
+        study = _of_table
     else:
-        kind, handle = "text; for labelled data, name the label", _of_text
-    takers = [handle, _recipe] if handle is _of_text else [handle]
-    known = {name for taker in takers for name in getfullargspec(taker).kwonlyargs}
-    if unknown := sorted(options.keys() - known):
-        raise UsageError(f"{unknown[0]} is not an option for {kind}")
-    if report is not None:
+        study, data = _of_text, tuple(inputs_of(data))
+    if (report := asked["report"]) is not None:
         from enuf.report.html import check_report, title_of
 
-        class_maps = dict(options.get("classes") or {}).values()
-        check_report(report, [*data, options.get("curve"), *class_maps])
-    with working(threads, progress):
-        result = handle(data, question, seed=seed, **options)
+        maps = options.get("classes")
+        check_report(report, [*data, options.get("curve"), *getattr(maps, "values", list)()])
+    result = Forecast.of(study(data, question, options), question)
     if report is not None:
         result.save_report(report, title=title_of(data or [options["curve"]], options.get("label")))
     return result
 
 
-def read_text(inputs: Sequence[Any], **options: Any) -> NgramInstances:
-    return _recipe(**options).read(inputs)
-
-
-def _recipe(
-    *,
-    order: int = 3,
-    vocab_size: int = 1_000_000,
-    tokenize: str | None = None,
-    lower: bool | None = None,
-    sentences: str | None = None,
-    format: str | None = None,
-    field: str = "text",
-    encoding: str = "utf-8",
-) -> Recipe:
-    reading = Reading(Tokenizer().but(tokenize, lower, sentences), format, field, encoding)
-    return Recipe(reading, order, vocab_size=vocab_size)
-
-
-def _of_text(
-    inputs: tuple[Any, ...],
-    question: Question,
-    *,
-    seed: int,
-    estimator: str | Estimator = "kneser-ney",
-    top: int | None = None,
-    memory: int | str | None = None,
-    scheduler: Any = None,
-    scratch: PathName | None = None,
-    **reading: Any,
-) -> Forecast:
-    if top is not None:
+def _of_text(inputs: tuple[Any, ...], question: Question, given: Given) -> Study:
+    options = settle(given, groups.TextForecast, "text; for labelled data, name the label")
+    if (top := options["top"]) is not None:
         check_whole("top", top, 1, next_word.MOST_TOP)
-    question.check_metric(TEXT_METRICS + (next_word.METRICS if top else ()))
-    chosen = find_estimator(estimator)
-    resources = Resources(memory, scheduler, scratch)
-    return conclude(
-        study_within(inputs, _recipe(**reading), resources, chosen, seed, top), question
-    )
+    question.check_metric(text.METRICS + (next_word.METRICS if top else ()))
+    estimator = estimator_of(options)
+    job = Job(inputs, recipe_of(options), Resources(**pick(options, shared.Resources)))
+    return study_within(job, estimator, options["seed"], top)
 
 
-def _of_learner(
-    data: tuple[Any, ...],
-    question: Question,
-    *,
-    seed: int,
-    groups: Any = None,
-    scoring: Any = None,
-    higher_is_better: bool | None = None,
-) -> Forecast:
-    study = study_learner(data[0], data[1:], question, groups, scoring, higher_is_better, seed)
-    return conclude(study, question)
+def _of_table(inputs: tuple[Any, ...], question: Question, given: Given) -> Study:
+    from enuf.api.tables import study_table  # PyArrow is slow to load
+
+    return study_table(inputs, question, settle(given, groups.TableForecast, "labelled data"))
 
 
-def _of_curve(
-    inputs: tuple[Any, ...],
-    question: Question,
-    *,
-    seed: int,
-    curve: Any,
-    size: str | None = None,
-    score: str | None = None,
-    higher_is_better: bool | None = None,
-    format: str | None = None,
-    encoding: str = "utf-8",
-) -> Forecast:
+def _of_estimator(data: tuple[Any, ...], question: Question, given: Given) -> Study:
+    options, columns = settle(given, groups.EstimatorForecast, "a learner"), data[1:]
+    seed, is_scored = options["seed"], options["scoring"] is not None
+    fitter = Fitter.of(data[0], columns, options["scoring"], options["params"], seed)
+    question.check_metric(fitter.scorers)
+    task = LearnerTask(fitter, columns, options["groups"], is_scored, seed, in_processes=True)
+    return run_study(task, seed)
+
+
+def _of_function(data: tuple[Any, ...], question: Question, given: Given) -> Study:
+    options = settle(given, groups.FunctionForecast, "a function, which gives its own score")
+    learner, seed = of_function(data[0], data[1:]), options["seed"]
+    task = LearnerTask(learner, data[1:], options["groups"], options["higher_is_better"], seed)
+    with working(options["threads"] or 1):  # a function may not be safe on threads
+        return run_study(task, seed)
+
+
+def _of_curve(inputs: tuple[Any, ...], question: Question, given: Given) -> Study:
+    options = settle(given, groups.CurveForecast, "a curve")
     if inputs:
         raise UsageError("give either inputs or a curve, not both")
-    study = study_measured(curve, size, score, higher_is_better, format, encoding)
-    return conclude(study, question)
+    chosen = options["size"], options["score"], options["higher_is_better"]
+    return study_given_curve(options["curve"], *chosen, **pick(options, shared.Files))

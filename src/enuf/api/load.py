@@ -2,15 +2,20 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from enuf.api import options as shared
+from enuf.api.verb import pick
 from enuf.base.container import checking, read_container
 from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName, format_suffix, open_input
 from enuf.base.work import Progress, working
-from enuf.models.ngram.model import KIND, Model
+from enuf.data.formats import format_of
+from enuf.models.ngram.model import Model
 from enuf.models.ngram.text_model import TextModel
 
 if TYPE_CHECKING:
@@ -20,7 +25,12 @@ if TYPE_CHECKING:
 Text = TypeVar("Text", bound=TextModel)
 
 _KENLM_BINARY = b"mmap lm "
-_MODEL_SUFFIXES = (".enuf", ".arpa", ".lm")
+_KINDS = {
+    "ngram": "enuf.models.ngram.model:Model",
+    "classes": "enuf.models.ngram.class_model:ClassModel",
+    "classifier": "enuf.labelled.classifier:Classifier",
+}
+"""The class that opens each kind of .enuf file, with its `of_container`."""
 _ARPA_HEADER = re.compile(rb"\\data\\\s+ngram\s+1\s*=")
 
 
@@ -42,25 +52,22 @@ def load(
         if format_suffix(path) != ".enuf" and not _is_container(head):
             return Model.of_arpa(path, encoding)
         container = read_container(path)
-        if container.kind == "classifier":
-            from enuf.labelled.classifier import Classifier
-
-            return Classifier.load(path, container)
-        if container.kind == "classes":
-            from enuf.models.ngram.class_model import ClassModel
-
-            with checking(path):
-                return ClassModel.of_container(container)
-        if container.kind != KIND:
+        if container.kind not in _KINDS:
             raise DataError(f"{path}: holds {container.kind!r}, not a model that this enuf knows")
         with checking(path):
-            return Model.of_container(container)
+            model: Model = resolve_name(_KINDS[container.kind]).of_container(container)
+        return model
+
+
+def opened(given: Any, encoding: str = "utf-8") -> Any:
+    """This model, or the one in this file."""
+    return load(given, encoding=encoding) if isinstance(given, str | os.PathLike) else given
 
 
 def text_model(given: TextModel | PathName, encoding: str = "utf-8") -> TextModel:
     """This model, or the one in this file, for a job that needs a model of text."""
     named = isinstance(given, str | os.PathLike)
-    model = load(given, encoding=encoding) if isinstance(given, str | os.PathLike) else given
+    model = opened(given, encoding)
     if not isinstance(model, TextModel):
         raise UsageError(f"{given if named else type(given).__name__}: not a model of text")
     return model
@@ -82,7 +89,7 @@ def is_model(given: object) -> bool:
     """Whether this is a model or its file, where text is also allowed."""
     if not isinstance(given, str | os.PathLike):
         return isinstance(given, TextModel)
-    if format_suffix(given) in _MODEL_SUFFIXES:
+    if format_of(given).holds == "model":
         return True
     if not (head := _head(given)):
         return False
@@ -92,9 +99,9 @@ def is_model(given: object) -> bool:
         )
 
 
-def retokenized(model: Text, tokenize: Any, lower: bool | None, sentences: str | None) -> Text:
-    """The model, reading text with these options where they are not None."""
-    tokenizer = model.tokenizer.but(tokenize, lower, sentences)
+def retokenized(model: Text, options: Mapping[str, Any]) -> Text:
+    """The model, reading text as these options say, where they say anything."""
+    tokenizer = model.tokenizer.with_options(**pick(options, shared.Tokenizing))
     return model if tokenizer == model.tokenizer else replace(model, tokenizer=tokenizer)  # type: ignore[type-var]
 
 

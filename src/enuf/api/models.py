@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
-from enuf.api.load import backoff_model, retokenized, text_model
+from enuf.api import options as shared
+from enuf.api import verb_options as groups
+from enuf.api.load import backoff_model, opened, retokenized, text_model
+from enuf.api.verb import pick, settle, verb
 from enuf.base.errors import UsageError
 from enuf.base.files import PathName, check_output
-from enuf.base.work import Progress, working
-from enuf.data.inputs import Input, Reading
+from enuf.data.inputs import Reading, paths_or_texts
 from enuf.data.text.tokenizer import ABSENT, Tokenizer
 from enuf.models.ngram.info import Info
 from enuf.models.ngram.mixture import Mixture
@@ -19,97 +21,88 @@ from enuf.models.trie.prune import check_target
 Given = TextModel | PathName
 
 
-def convert(
-    model: Given,
-    *,
-    output: PathName,
-    tokenize: Any = None,
-    lower: bool | None = None,
-    sentences: str | None = None,
-    encoding: str = "utf-8",
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Model:
+@verb
+def convert(model: Given, **given: Unpack[groups.ConvertOptions]) -> Model:
     """Write a model in the format that the output's name asks for.
 
     Another tool's ARPA does not say how text is tokenized. The output remembers these options.
     """
-    _check_output(output, [model])
-    with working(threads, progress):
-        converted = retokenized(backoff_model(model, encoding), tokenize, lower, sentences)
-        converted.save(output)
+    options = settle(given, groups.ConvertOptions, "convert")
+    if options["output"] is None:
+        raise UsageError("name the model to write, with output")
+    _check_output(options["output"], [model])
+    converted = retokenized(backoff_model(model, options["encoding"]), options)
+    converted.save(options["output"])
     return converted
 
 
-def info(model: Given, *, threads: int | None = None, progress: Progress | None = None) -> Info:
-    """A model's sizes, how it was made, and whether each context sums to 1."""
-    with working(threads, progress):
-        return backoff_model(model).info()
+@verb
+def info(model: Any, **_: Unpack[shared.Work]) -> Info | dict[str, Any]:
+    """A model's sizes and how it was made; for a back-off model, whether each context sums to 1."""
+    model = opened(model)
+    described: Info | dict[str, Any] = (
+        model.merged() if isinstance(model, Mixture) else model
+    ).info()
+    return described
 
 
-def prune(
-    model: Given,
-    *,
-    output: PathName | None = None,
-    threshold: float | None = None,
-    size: int | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Model:
-    """Drop the n-grams that raise perplexity by less than the fraction `threshold` (1e-8 unless
-    told), or keep the best `size`, unigrams included."""
-    check_target(threshold, size)
-    _check_output(output, [model])
-    with working(threads, progress):
-        pruned = backoff_model(model).prune(threshold=threshold, size=size)
-        if output is not None:
-            pruned.save(output)
+@verb
+def prune(model: Given, **given: Unpack[groups.PruneOptions]) -> Model:
+    """Drop the n-grams that matter least, by a `threshold` or down to a `size`."""
+    options = settle(given, groups.PruneOptions, "prune")
+    check_target(options["threshold"], options["size"])
+    _check_output(options["output"], [model])
+    pruned = backoff_model(model).prune(threshold=options["threshold"], size=options["size"])
+    if options["output"] is not None:
+        pruned.save(options["output"])
     return pruned
 
 
-def generate(model: Given, count: int = 1, **options: Any) -> list[str]:
+@verb
+def generate(model: Given, count: int = 1, **given: Unpack[groups.GenerateOptions]) -> list[str]:
     """Sample sentences. The same `seed` gives the same ones.
 
     Each starts with `prefix` and ends at </s> or after `max_tokens`. Words are drawn in proportion
     to p ** (1 / `temperature`), from the `top_k` likeliest. A temperature of 0 takes the likeliest.
     """
-    return backoff_model(model).generate(count, **options)
+    options = settle(given, groups.GenerateOptions, "generate")
+    made = retokenized(backoff_model(model), options).sample(
+        count, **pick(options, groups.Sampling)
+    )
+    if options["output"] is None:
+        return list(made)
+    options["output"](made)
+    return []
 
 
-def mix(
-    *models: Given,
-    output: PathName | None = None,
-    weights: Sequence[float] | None = None,
-    tune: Input | None = None,
-    tokenize: Any = None,
-    lower: bool | None = None,
-    sentences: str | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
-    **reading: Any,
-) -> Mixture:
+@verb
+def mix(*models: Given, **given: Unpack[groups.MixOptions]) -> Mixture:
     """Interpolate models, with these weights, with those that suit the text `tune`, or evenly.
 
     The result is the exact mixture. `output` and its `save` write one merged back-off model.
     """
+    if "tune" not in given:
+        settle(given, groups.Mixing, "mixing with no text to tune on")
+    options = settle(given, groups.MixOptions, "mix")
+    tune, output = paths_or_texts(options["tune"]), options["output"]
     if len(models) == 1 and isinstance(models[0], list | tuple):
         models = tuple(models[0])
     if len(models) < 2:
         raise UsageError("give at least two models to mix")
-    if weights is not None and tune is not None:
+    if options["weights"] is not None and tune is not None:
         raise UsageError("give weights or text to tune them on, not both")
-    weights = [1.0] * len(models) if weights is None else list(weights)
+    weights = [1.0] * len(models) if options["weights"] is None else list(options["weights"])
     if len(weights) != len(models) or min(weights) < 0 or not 0 < sum(weights) < math.inf:
         raise UsageError(f"give {len(models)} weights, none of them negative and not all 0")
     _check_output(output, [*models, tune])
-    with working(threads, progress):
-        loaded = [retokenized(text_model(model), tokenize, lower, sentences) for model in models]
-        shares = [float(weight / sum(weights)) for weight in weights]
-        mixture = Mixture.of(loaded, shares, _common_tokenizer(loaded))
-        if tune is not None:
-            mixture = mixture.tuned([tune], Reading(mixture.tokenizer, **reading))
-        if output is not None:
-            mixture.save(output)
+    loaded = [retokenized(text_model(model), options) for model in models]
+    shares = [float(weight / sum(weights)) for weight in weights]
+    mixture = Mixture.of(loaded, shares, _common_tokenizer(loaded))
+    if tune is not None:
+        reading = Reading(mixture.tokenizer, **pick(options, shared.TextFiles))
+        mixture = mixture.tuned([tune], reading)
+    if output is not None:
+        mixture.save(output)
     return mixture
 
 

@@ -5,25 +5,27 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from enuf.api import verb_options as groups
 from enuf.api.load import is_model, retokenized, text_model
+from enuf.api.text import inputs_of, reading_of
+from enuf.api.verb import settle, verb
 from enuf.base.arrays import Floats
 from enuf.base.errors import DataError, UsageError, check_choice, check_whole
-from enuf.base.files import PathName, check_output, open_output
-from enuf.base.work import Progress, working
+from enuf.base.files import check_output, open_output
+from enuf.base.results import UNLISTED, Result
 from enuf.counting.ngrams.count import MAX_ORDER, NgramInstances
-from enuf.data.inputs import Input, Reading, describe
+from enuf.data.inputs import Input, Reading, describe, paths_or_texts
 from enuf.data.text.corpus import Corpus, read_corpus
 from enuf.data.text.pool import Pool
-from enuf.data.text.tokenizer import Tokenizer
 from enuf.estimators.registry import find_estimator
 from enuf.models.ngram.model import Model
-from enuf.models.ngram.selection import Judge, Kept, below, best, sample_pool
+from enuf.models.ngram.selection import Criterion, Kept, below, best, sample_pool
 from enuf.models.ngram.text_model import TextModel
 from enuf.models.trie.build import build_trie
 
@@ -34,36 +36,19 @@ _CHARACTERS_A_TOKEN = 5
 
 
 @dataclass(frozen=True)
-class Selection:
+class Selection(Result):
     kept: int
     total: int
     threshold: float | None
     """The worst score that was kept, in bits a token."""
-    texts: list[Any] | None = field(default=None, repr=False)
+    texts: list[Any] | None = field(default=None, repr=False, metadata=UNLISTED)
     """With no `output`, the chosen lines, JSONL records or items, in the pool's order."""
-    scores: Floats | None = field(default=None, repr=False, compare=False)
-    notices: tuple[str, ...] = ()
+    scores: Floats | None = field(default=None, repr=False, metadata=UNLISTED, compare=False)
+    notices: tuple[str, ...] = field(default=(), metadata=UNLISTED)
 
 
-def select(
-    *pool: Input,
-    like: Input | TextModel,
-    against: Input | TextModel | None = None,
-    by: str | None = None,
-    keep: str | float | None = None,
-    max_perplexity: float | None = None,
-    output: PathName | Callable[[Kept], object] | None = None,
-    order: int = 3,
-    tokenize: Any = None,
-    lower: bool | None = None,
-    sentences: str | None = None,
-    format: str | None = None,
-    field: str = "text",
-    encoding: str = "utf-8",
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Selection:
+@verb
+def select(*inputs: Any, **given: Unpack[groups.SelectOptions]) -> Selection:
     """Keep the lines, JSONL records or items of a pool that are most like some text or model.
 
     By "difference" (Moore and Lewis), a text scores its cross-entropy under `like` less that under
@@ -72,10 +57,12 @@ def select(
     `keep` is a share ("10%", the default, or 0.1) or a number of texts. `output` is a file, or a
     function that takes each batch.
     """
-    if not pool:
-        raise UsageError("give at least one input")
+    options, pool = settle(given, groups.SelectOptions, "select"), inputs_of(inputs)
+    like, against = paths_or_texts(options["like"]), paths_or_texts(options["against"])
+    order, keep, max_perplexity = options["order"], options["keep"], options["max_perplexity"]
+    output, reading = options["output"], reading_of(options)
     check_whole("order", order, 1, MAX_ORDER)
-    by = by or ("difference" if max_perplexity is None else "perplexity")
+    by = options["by"] or ("difference" if max_perplexity is None else "perplexity")
     check_choice("by", by, METHODS)
     if by == "perplexity" and against is not None:
         raise UsageError("against is for selecting by difference, not by perplexity")
@@ -86,26 +73,25 @@ def select(
     how_many = _how_many("10%" if keep is None else keep)
     if isinstance(output, str | os.PathLike):
         check_output(output, [*pool, like, against])
-    units = Pool(pool, Reading(Tokenizer(), format, field, encoding), again=not max_perplexity)
-    with working(threads, progress), closing(units):
-        options = tokenize, lower, sentences
-        reading = Reading(Tokenizer().but(*options), None, field, encoding)
+    units = Pool(pool, reading, again=not max_perplexity)
+    with closing(units):
         if is_model(like):
-            model = retokenized(text_model(like), *options)  # type: ignore[arg-type]
+            model = retokenized(text_model(like), options)
         else:
-            corpus = read_corpus([like], reading)  # type: ignore[list-item]
+            corpus = read_corpus([like], replace(reading, format=None))
             model = _train(corpus.without_rare_words(2 if by == "difference" else 1), order)
-        judge = Judge(model)
+        criterion = Criterion(model)
         if is_model(against):
-            judge = Judge(model, [retokenized(text_model(against), *options)])  # type: ignore[arg-type]
+            criterion = Criterion(model, [retokenized(text_model(against), options)])
         elif against is not None:
-            judge = Judge(model, [_rival(model, against, field=field, encoding=encoding)])  # type: ignore[arg-type]
+            rival = _rival(model, against, field=reading.field, encoding=reading.encoding)
+            criterion = Criterion(model, [rival])
         elif by == "difference":
-            judge = _against_the_pool(model, units, seed)
+            criterion = _against_the_pool(model, units, options["seed"])
         if max_perplexity is None:
-            batches = best(units, judge, how_many)
+            batches = best(units, criterion, how_many)
         else:
-            batches = below(units, judge, math.log2(max_perplexity))
+            batches = below(units, criterion, math.log2(max_perplexity))
         return _deliver(batches, output, pool, model.notices if is_model(like) else ())
 
 
@@ -134,7 +120,7 @@ def _rival(model: TextModel, text: Input, **reading: Any) -> Model:
     return _train(corpus, model.order)
 
 
-def _against_the_pool(model: TextModel, pool: Pool, seed: int) -> Judge:
+def _against_the_pool(model: TextModel, pool: Pool, seed: int) -> Criterion:
     """Two samples, each as large as the model's data, so that no text scores under its own."""
     made = getattr(model, "training", {})
     tokens = made.get("instances") or max(getattr(model, "sizes", [len(model.vocabulary)]))
@@ -144,10 +130,10 @@ def _against_the_pool(model: TextModel, pool: Pool, seed: int) -> Judge:
         i for i, text in enumerate(texts) if len(text.strip() if isinstance(text, str) else text)
     ]
     if len(worded) < 2:
-        return Judge(model)
+        return Criterion(model)
     halves = worded[::2], worded[1::2]
     rivals = [_rival(model, iter([texts[i] for i in half])) for half in halves]
-    return Judge(model, rivals, np.sort(places[halves[0]]))
+    return Criterion(model, rivals, np.sort(places[halves[0]]))
 
 
 def _deliver(

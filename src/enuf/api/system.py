@@ -1,74 +1,52 @@
-"""`enuf.system` and `enuf.train_system`. They need the [tables] extra."""
+"""`enuf.system` and `enuf.train_system`."""
 
-import inspect
-from collections.abc import Iterable
 from dataclasses import replace
-from importlib import import_module
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, Unpack
 
-from enuf.base.errors import UsageError, check_choice, check_whole
-from enuf.base.work import Progress, working
-from enuf.forecasting.answer import Question, TargetLike
+from enuf.api import options as shared
+from enuf.api import verb_options as groups
+from enuf.api.verb import pick, settle, verb
+from enuf.base.errors import check_choice
+from enuf.forecasting.answer import Question
 from enuf.systems.system import Assessment, System
 
-_MAKERS = {
-    "tagger": "Tagger",
-    "senses": "senses",
-    "attachment": "Attachment",
-    "compounds": "Compounds",
-    "class-attachment": "ClassAttachment",
+_SYSTEMS: dict[str, tuple[str, Any]] = {
+    "tagger": ("tagger:Tagger", groups.TaggerOptions),
+    "senses": ("senses:senses", groups.SensesOptions),
+    "attachment": ("attachment:Attachment", shared.Encoding),
+    "compounds": ("compounds:Compounds", groups.CompoundsOptions),
+    "class-attachment": ("class_attachment:ClassAttachment", groups.ClassAttachmentOptions),
 }
 
 
-def train_system(
-    name: str,
-    train: Any,
-    *,
-    threads: int | None = None,
-    progress: Progress | None = None,
-    **options: Any,
-) -> System:
+@verb
+def train_system(name: str, train: Any, **given: Unpack[groups.SystemTraining]) -> System:
     """Train one of the systems of Lauer's Table 1. It can `apply`, `evaluate` and `forecast`."""
-    check_choice("the system", name, _MAKERS)
-    make = getattr(import_module(f"enuf.systems.{name.replace('-', '_')}"), _MAKERS[name])
-    _, *known = inspect.signature(make).parameters.values()
-    options = {option: value for option, value in options.items() if value is not None}
-    for option in options.keys() - {each.name for each in known}:
-        choices = ", ".join(each.name for each in known)
-        raise UsageError(f"{name} has no option {option!r}; it takes {choices}")
-    for each in known:
-        if each.default is each.empty and each.name not in options:
-            raise UsageError(f"{name} needs --{each.name}")
-    with working(threads, progress):
-        trained: System = make(train, **options)
+    check_choice("the system", name, _SYSTEMS)
+    maker, group = _SYSTEMS[name]
+    options = settle(pick(given, groups.SystemSettings), group, name)
+    trained: System = resolve_name(f"enuf.systems.{maker}")(train, **options)
     return trained
 
 
-def system(
-    name: str,
-    *,
-    train: Any,
-    test: Any = None,
-    forecast: bool = False,
-    at: float | Iterable[float] | None = None,
-    target: TargetLike | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | None = None,
-    **options: Any,
-) -> Assessment:
-    """Train a system and measure it, on `test` or by cross-validation.
+@verb
+def system(name: str, **given: Unpack[groups.SystemOptions]) -> Assessment | list[str]:
+    """Train a system and measure it, on `test` or by cross-validation; or `apply` it.
 
     `forecast`, `at` or `target` adds a forecast of its error with more training data.
     """
-    check_whole("seed", seed, 0)
-    question = Question.of((2, 10, 100) if at is None else at, target)
+    if "apply" in given:
+        settle(given, groups.Applying, "applying a system, which measures nothing")
+    options = settle(given, groups.SystemOptions, "a system")
+    question, seed = Question.of(options["at"], options["target"]), options["seed"]
     question.check_metric(["error"])
-    with working(threads, progress):
-        trained = train_system(name, train, **options)
-        cases = None if test is None else trained.read(test, labelled=True)
-        assessment = trained.evaluate(cases, seed=seed)
-        if not forecast and at is None and target is None:
-            return assessment
-        ahead = trained.forecast(cases, at=question.at, target=question.target, seed=seed)
+    trained = train_system(name, options["train"], **pick(given, groups.SystemSettings))
+    if "apply" in given:
+        return trained.apply(options["apply"])
+    cases = None if options["test"] is None else trained.read(options["test"], labelled=True)
+    assessment = trained.evaluate(cases, seed=seed)
+    if not given.keys() & {"forecast", "at", "target"}:
+        return assessment
+    ahead = trained.forecast(cases, at=question.at, target=question.target, seed=seed)
     return replace(assessment, forecast=ahead)

@@ -29,6 +29,12 @@ def offsets_of(lengths: Array) -> NDArray[np.int64]:
     return offsets
 
 
+def spans_of(firsts: Integers, sizes: Integers) -> Integers:
+    """range(first, first + size) for each, end to end."""
+    offsets = offsets_of(sizes)
+    return np.repeat(firsts - offsets[:-1], sizes) + np.arange(offsets[-1])
+
+
 def frozen(array: Array) -> Array:
     """A read-only view. Kernels then compile once for arrays in memory and in mapped files."""
     view = array.view()
@@ -36,7 +42,7 @@ def frozen(array: Array) -> Array:
     return view
 
 
-def release_freed_memory(job_size: int) -> None:
+def release_freed_memory(job_size: int = sys.maxsize) -> None:
     """Between the stages of a large job, return what glibc hoards: a quarter of the peak."""
     if job_size > 1 << 22 and sys.platform == "linux":
         getattr(ctypes.CDLL(None), "malloc_trim", int)(0)

@@ -1,6 +1,6 @@
 """The one family of errors. Each message is one line: the file, the place and the cause."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib import import_module
 from numbers import Integral
 from typing import Any
@@ -16,6 +16,20 @@ class DataError(EnufError, ValueError):
 
 class UsageError(EnufError, ValueError):
     """The options make no sense. The command exits with status 2."""
+
+
+class OptionError(UsageError):
+    """About one option, which Python and the command each spell in their own way."""
+
+    def __init__(self, option: str, problem: str, likely: str | None = None) -> None:
+        super().__init__(option, problem, likely)
+
+    def spelt(self, spell: Callable[[str], str]) -> str:
+        option, problem, likely = self.args
+        return f"{spell(option)} {problem}" + (f"; did you mean {spell(likely)}?" if likely else "")
+
+    def __str__(self) -> str:
+        return self.spelt(str)
 
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:

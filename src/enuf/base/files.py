@@ -1,19 +1,17 @@
 """Opening files: compressed or not, with clear errors, and written whole or not at all."""
 
 import io
-import lzma
 import os
 import re
 import secrets
 import shutil
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, cast
 
-from enuf.base.errors import DataError, UsageError, import_extra
+from enuf.base.errors import DataError, EnufError, UsageError, import_extra
 
 PathName = str | os.PathLike[str]
 
@@ -56,21 +54,31 @@ def open_input(path: PathName) -> Iterator[BinaryIO]:
     """The decompressed bytes of a file, or of standard input for "-"."""
     from xopen import xopen
 
-    try:
-        with ExitStack() as stack:
+    with ExitStack() as stack:
+        with _reading(path):
             piped = str(path) == STANDARD_STREAM
             raw = sys.stdin.buffer if piped else stack.enter_context(_open_raw(path))
-            yield stack.enter_context(xopen(raw, "rb", threads=0))
-    except Exception as error:
-        # Each decompressor has an error class of its own, named after its library.
-        library = type(error).__module__.lstrip("_").partition(".")[0]
-        if isinstance(error, OSError) and error.strerror:
-            raise DataError(f"{display_name(path)}: {error.strerror.lower()}") from None
-        if isinstance(error, OSError | EOFError | zlib.error | lzma.LZMAError) or (
-            library.startswith(("isal", "igzip", "zlib", "zstd", "backports", "compression"))
-        ):
-            raise DataError(f"{display_name(path)}: damaged compressed data ({error})") from None
+            stream = stack.enter_context(xopen(raw, "rb", threads=0))
+        yield cast(BinaryIO, _Checked(stream, path))
+
+
+class _Checked:
+    """A stream whose faults are one line. Each decompressor has error classes of its own."""
+
+    def __init__(self, stream: Any, path: PathName) -> None:
+        self.read, self.read1 = map(_reading(path), (stream.read, stream.read1))
+
+
+@contextmanager
+def _reading(path: PathName) -> Iterator[None]:
+    try:
+        yield
+    except (EnufError, MemoryError):
         raise
+    except Exception as error:
+        cause = getattr(error, "strerror", None) or ""
+        cause = cause.lower() or f"damaged compressed data ({error})"
+        raise DataError(f"{display_name(path)}: {cause}") from None
 
 
 def _open_raw(path: PathName) -> BinaryIO:
@@ -113,23 +121,11 @@ def find_files(path: PathName) -> list[Path]:
     return sorted(found)
 
 
-def names_files(given: object) -> bool:
-    """Whether this is a list of strings that name files or folders, as `glob.glob` gives.
-
-    Half of them are enough, so that a misspelt name is an error and not a text to train on.
-    """
-    if not isinstance(given, list | tuple) or set(map(type, first := given[:100])) != {str}:
-        return False
-    names = [item for item in first if item.strip("./") and ("." in item or os.sep in item)]
-    return 2 * sum(map(os.path.exists, names)) >= len(first)
-
-
 def files_of(given: Any) -> list[Path]:
     """The files that an input stands for. Text in memory has none, and an iterator is not read."""
     if isinstance(given, str | os.PathLike):
         return find_files(given)
-    listed = isinstance(given, list | tuple) and all(isinstance(i, os.PathLike) for i in given)
-    if listed or names_files(given):
+    if isinstance(given, list | tuple) and all(isinstance(item, os.PathLike) for item in given):
         return [file for path in given for file in find_files(path)]
     return []
 

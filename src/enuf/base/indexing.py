@@ -3,11 +3,9 @@
 import numpy as np
 
 from enuf.base.arrays import Array, Integers
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import AHEAD, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges
-
-_AHEAD = 32
 
 
 def taken(source: Array, index: Integers) -> Array:
@@ -19,8 +17,9 @@ def taken(source: Array, index: Integers) -> Array:
 
 @kernel
 def _take(first: int, last: int, source: Array, index: Integers, out: Array) -> None:
+    """out[i] = source[index[i]], for i in first:last."""
     for i in range(first, last):
-        prefetch(source, index[np.uint64(min(i + _AHEAD, last - 1))])
+        prefetch(source, index[np.uint64(min(i + AHEAD, last - 1))])
         out[np.uint64(i)] = source[index[np.uint64(i)]]
 
 

@@ -10,6 +10,8 @@ from numba.extending import intrinsic as _intrinsic
 intrinsic: Any = _intrinsic
 
 LANES = 16
+AHEAD = 24
+"""How many steps ahead a loop prefetches: about one trip to memory. 12 to 32 time alike."""
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 

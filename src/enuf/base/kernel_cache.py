@@ -15,6 +15,7 @@ from typing import Any
 import numba
 import xxhash
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 _SUFFIX = ".kernel"
 _CHECKSUM_BYTES = 8
@@ -34,6 +35,11 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _Files(Path(self.cache_path), self._impl.filename_base)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler, which takes longer than most commands."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full or read-only disk costs only time

@@ -1,42 +1,18 @@
-"""The `enuf` command. Each subcommand is the `command` of the module with its name.
-
-Those modules import the library inside their functions, so that help stays quick.
-"""
+"""The `enuf` program: it runs one command, and turns each error into one line."""
 
 import gc
 import os
-import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from enuf import __version__
-from enuf.base.errors import EnufError, UsageError
-from enuf.cli._console import print_message
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(__path__))
-        return sorted(name for name in names if not name.startswith("_"))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(f"enuf.cli.{cmd_name}").command
-        return command
-
-
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
-)
-@click.version_option(__version__)
-def enuf() -> None:
-    """How much training data is enough? Forecast it, and train count-based models."""
+from enuf.base.errors import EnufError, OptionError, UsageError
+from enuf.cli.commands import enuf
+from enuf.cli.console import print_message
+from enuf.cli.options import flag_of
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -49,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
+    except OptionError as error:
+        return _fail(error.spelt(flag_of), 2)
     except EnufError as error:
         return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except (click.Abort, KeyboardInterrupt):

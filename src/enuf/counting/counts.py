@@ -1,9 +1,10 @@
 """The one table of counts that every estimator and forecast reads."""
 
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Protocol
 
 from enuf.base.arrays import Array, Ids, Integers
+from enuf.data.documents import InDocuments
 
 
 @dataclass(frozen=True)
@@ -60,21 +61,11 @@ class Located:
     """MISSING where the bin has no entry for the instance's value."""
 
 
-class Instances(Protocol):
+class Instances(InDocuments, Protocol):
     """Instances in whole documents, with their chain: text, or labelled rows.
 
     A subset keeps the ids of the whole, so one subset can be located in another's counts.
     """
-
-    @property
-    def sizes(self) -> Integers:
-        """The number of instances in each document."""
-
-    def take(self, documents: Integers) -> Self:
-        """These documents, in this order."""
-
-    def cut(self, most: int) -> Self:
-        """The same instances, with long documents cut into contiguous blocks of about `most`."""
 
     def count(self) -> Counts: ...
 

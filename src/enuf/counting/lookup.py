@@ -39,6 +39,7 @@ def _find_range(
     value_ids: int,
     found: Integers,
 ) -> None:
+    """`find_batch` for the pairs first:last, a batch at a time."""
     scratch = np.empty((SCRATCH_ROWS, BATCH), np.int64)
     for begin in range(first, last, BATCH):
         end = min(begin + BATCH, last)
@@ -47,6 +48,7 @@ def _find_range(
 
 @inline
 def _count_below(value: Ids, at: int, size: int, bound: int) -> int:
+    """How many of the sorted value[at:at + size] are below `bound`. `size` is at most LANES."""
     if at + LANES <= len(value):
         return count_below(value, at, size, bound)  # type: ignore[no-any-return]
     below = 0
@@ -67,10 +69,16 @@ def find_batch(
 ) -> None:
     """Set found[i] to the entry of (bins[i], wanted[i]). `scratch` is SCRATCH_ROWS by as many.
 
+    An interpolation search for each pair, all in step. The first `waiting` rows of the queue are
+    the searches that are not settled. If a row's `key` is there at all, it is in value[low:high].
     Each step is a loop of its own, so that those that only calculate become vector code.
     """
-    item, key, low, high, at = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
-    density, below, met, unsettled = scratch[5], scratch[6], scratch[7], scratch[8]
+    item, key = scratch[0], scratch[1]  # which pair the row is, and the value that it wants
+    low, high, at = scratch[2], scratch[3], scratch[4]  # its range, and its window in that
+    density = scratch[5]  # the bin's entries for each value id
+    below, met = scratch[6], scratch[7]  # how many of the window are lower, and the next value
+    unsettled = scratch[8]
+    answer = requeued = below  # each is written when the one before has been read
     waiting = 0
     for i in range(len(bins)):
         found[i] = MISSING
@@ -83,7 +91,7 @@ def find_batch(
         bin = np.uint64(bins[asked])
         key[row], low[row], high[row] = wanted[asked], start[bin], start[bin + np.uint64(1)]
     per_id = (1 << 2 * _SCALE) // value_ids
-    for row in range(waiting):
+    for row in range(waiting):  # guess, as if the bin's values were spread evenly
         density[row] = (high[row] - low[row]) * per_id >> _SCALE
         at[row] = _window(low[row], high[row], low[row] + (key[row] * density[row] >> _SCALE))
     turn = 0
@@ -91,28 +99,29 @@ def find_batch(
         for row in range(waiting):
             prefetch(value, at[row])
             prefetch(value, at[row] + LANES - 1)
-        for row in range(waiting):
+        for row in range(waiting):  # compare each window with its key
             size = choose(high[row] - at[row] < LANES, high[row] - at[row], LANES)
             below[row] = _count_below(value, at[row], size, key[row])
         for row in range(waiting):
             place = at[row] + below[row]
             nearest = choose(place < len(value), place, len(value) - 1)
             met[row] = value[np.uint64(nearest)]
-        listed, waiting, turn = waiting, 0, turn + 1
-        for row in range(listed):
+        listed, waiting = waiting, 0
+        turn += 1
+        for row in range(listed):  # found, absent, or to the left or right of the window
             place = at[row] + below[row]
             hit = (met[row] == key[row]) & (place < high[row])
             left = (below[row] == 0) & (at[row] > low[row]) & ~hit
             right = (below[row] == LANES) & (place < high[row]) & (met[row] < key[row])
             unsettled[row] = left | right
-            below[row] = choose(hit, place, MISSING)
+            answer[row] = choose(hit, place, MISSING)
         for row in range(listed):
-            found[np.uint64(item[row])] = below[row]
+            found[np.uint64(item[row])] = answer[row]
         for row in range(listed):
-            below[np.uint64(waiting)] = row
+            requeued[np.uint64(waiting)] = row
             waiting += unsettled[row]
-        for row in range(waiting):
-            old = np.uint64(below[row])
+        for row in range(waiting):  # narrow the range, and guess again
+            old = np.uint64(requeued[row])
             right = met[old] < key[old]
             place = at[old] + LANES * right
             guess = place + ((key[old] - met[old]) * density[old] >> _SCALE)

@@ -68,6 +68,7 @@ def bin_spectra(start: Integers, count: Array, bins: Integers, largest: int) -> 
 
 @kernel
 def _sum_bins(first: int, last: int, start: Integers, amounts: Array, totals: Floats) -> None:
+    """totals[bin] is the sum of its entries' amounts, for the bins first:last."""
     for bin in range(first, last):
         total = 0.0
         for entry in range(start[bin], start[bin + 1]):
@@ -77,6 +78,7 @@ def _sum_bins(first: int, last: int, start: Integers, amounts: Array, totals: Fl
 
 @kernel
 def _tally(first: int, last: int, count: Array, largest: int) -> Integers:
+    """Gives N_r of count[first:last] for each r up to `largest`, then one for all larger."""
     tallies = np.zeros(largest + 2, np.int64)
     for seen in count[first:last]:
         tallies[np.uint64(min(np.ceil(seen), largest + 1))] += 1
@@ -85,6 +87,7 @@ def _tally(first: int, last: int, count: Array, largest: int) -> Integers:
 
 @kernel
 def _tally_bins(start: Integers, count: Array, bins: Integers, spectra: Floats) -> None:
+    """Column i gets the total of bins[i], then its N_1, N_2 and so on, the last for all larger."""
     for i, bin in enumerate(bins):
         if bin != MISSING:
             for seen in count[start[bin] : start[bin + 1]]:

@@ -28,6 +28,7 @@ def count_windows(tokens: Integers, documents: Integers, members: Any, reach: in
 def _add_windows(
     tokens: Integers, documents: Integers, weights: Floats, reach: int, near: Floats
 ) -> None:
+    """Add each token's weight to `near` for every word within `reach` of it in its document."""
     for document in range(len(documents) - 1):
         words = tokens[documents[document] : documents[document + 1]]
         for at in range(len(words)):

@@ -10,7 +10,7 @@ from enuf.estimators.estimator import Shares
 
 
 @dataclass(frozen=True)
-class Absolute(Discounting):
+class Absolute(Discounting, built_in=True):
     """Takes D = N_1 / (N_1 + 2 N_2) from every count."""
 
     name = "absolute"

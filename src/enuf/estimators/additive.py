@@ -22,7 +22,7 @@ def adding(constant: float, frequencies: Frequencies) -> Adjusted:
 
 
 @dataclass(frozen=True)
-class MaximumLikelihood(OneLevel):
+class MaximumLikelihood(OneLevel, built_in=True):
     """The relative frequency. A value that its bin has not seen gets zero."""
 
     name = "mle"
@@ -32,7 +32,7 @@ class MaximumLikelihood(OneLevel):
 
 
 @dataclass(frozen=True)
-class Laplace(OneLevel):
+class Laplace(OneLevel, built_in=True):
     name = "laplace"
 
     def adjusted(self, frequencies: Frequencies, depth: int) -> Adjusted:
@@ -40,7 +40,7 @@ class Laplace(OneLevel):
 
 
 @dataclass(frozen=True)
-class ExpectedLikelihood(OneLevel):
+class ExpectedLikelihood(OneLevel, built_in=True):
     name = "expected-likelihood"
 
     def adjusted(self, frequencies: Frequencies, depth: int) -> Adjusted:
@@ -48,7 +48,7 @@ class ExpectedLikelihood(OneLevel):
 
 
 @dataclass(frozen=True)
-class Lidstone(OneLevel):
+class Lidstone(OneLevel, built_in=True):
     name = "lidstone"
     lambda_: float | None = None
     """What is added. If it is not given, held-out data chooses it."""

@@ -10,7 +10,7 @@ from enuf.estimators.estimator import Estimator, Shares
 
 
 @dataclass(frozen=True)
-class Dirichlet(Estimator):
+class Dirichlet(Estimator, built_in=True):
     """p = (count + strength * coarser p) / (total + strength). It suits fractional counts."""
 
     name = "dirichlet"

@@ -13,13 +13,17 @@ from enuf.counting.spectrum import spectrum
 from enuf.estimators.estimator import Estimator, Shares
 
 
-class Discounting(Estimator):
+class Discounting(Estimator, built_in=True):
     """All that a bin needs from the others is the level's frequencies of frequencies.
 
     So a level can be smoothed in parts, each of whole bins.
     """
 
     reads_coarser: ClassVar[bool] = False
+    continuation_counts: ClassVar[bool] = False
+    """Whether `counted` gives Kneser-Ney's counts below the finest level."""
+    backs_off: ClassVar[bool] = False
+    """Whether only unseen values get the coarser level's probability, as in Katz's model."""
 
     @property
     def largest(self) -> int:
@@ -59,6 +63,7 @@ def _discount(
     own: Floats,
     rest: Floats,
 ) -> None:
+    """The `own` and `rest` of `discounted`, for the bins first:last."""
     largest = len(discounts) - 1
     for bin in range(first, last):
         total = freed = 0.0

@@ -37,8 +37,11 @@ class Estimator(ABC):
     """If `shares` never reads a coarser level, training frees each level as it goes."""
     two_way: ClassVar[bool] = False
     """Whether `fitted` takes two trials, in which the halves of the data change places."""
+    built_in: ClassVar[bool] = False
+    """Whether it is one of ours. A subclass does not inherit this: its shares are checked."""
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, built_in: bool = False) -> None:
+        cls.built_in = built_in
         if "name" not in vars(cls):
             cls.name = cls.__name__
 

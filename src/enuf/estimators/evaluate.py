@@ -29,7 +29,7 @@ def probabilities(
 def checked_shares(estimator: Estimator, counts: Counts, depth: int) -> Shares:
     """The shares at one depth. Those of a user's estimator must be safe to give to a kernel."""
     level, shares = counts.levels[depth], estimator.shares(counts, depth)
-    if type(estimator).shares.__module__.startswith("enuf."):
+    if estimator.built_in:
         return shares
     own, rest = (np.ascontiguousarray(each, float) for each in (shares.own, shares.rest))
     if (own.shape, rest.shape) != ((level.entries,), (level.bins,)):

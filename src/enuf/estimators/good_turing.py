@@ -12,7 +12,7 @@ from enuf.estimators.one_level import Adjusted, OneLevel
 
 
 @dataclass(frozen=True)
-class GoodTuring(OneLevel):
+class GoodTuring(OneLevel, built_in=True):
     name = "good-turing"
     cutoff: int = 10
     """Larger counts stay as they are, until all are renormalised."""

@@ -48,7 +48,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LeaveOneOut(OneLevel):
+class LeaveOneOut(OneLevel, built_in=True):
     """An instance of an entry seen r + 1 times is, to the others, of one seen r times."""
 
     name = "leave-one-out"
@@ -66,7 +66,7 @@ class LeaveOneOut(OneLevel):
 
 
 @dataclass(frozen=True)
-class HeldOut(LeaveOneOut):
+class HeldOut(LeaveOneOut, built_in=True):
     name = "held-out"
     tallies: tuple[Tally, ...] | None = field(default=None, repr=False, compare=False)
 
@@ -99,7 +99,7 @@ class HeldOut(LeaveOneOut):
 
 
 @dataclass(frozen=True)
-class Deleted(HeldOut):
+class Deleted(HeldOut, built_in=True):
     """Two-way deleted estimation: r* = (T_r of both halves) / (N_r of both halves)."""
 
     name = "deleted"

@@ -29,7 +29,7 @@ _ROUNDS, _TOLERANCE = 200, 1e-5  # nats an instance
 
 
 @dataclass(frozen=True)
-class Interpolation(Estimator):
+class Interpolation(Estimator, built_in=True):
     """p = the sum over levels of weight * relative frequency."""
 
     name = "interpolation"
@@ -76,7 +76,7 @@ class Interpolation(Estimator):
 
 
 @dataclass(frozen=True)
-class GeneralInterpolation(Estimator):
+class GeneralInterpolation(Estimator, built_in=True):
     """Weights that depend on the bin: on its total, and on the mean count of its values."""
 
     name = "general-interpolation"
@@ -183,6 +183,7 @@ def _trusting(level: Level, trust: Floats) -> tuple[Floats, Floats]:
 def _weigh(
     first: int, last: int, start: Integers, count: Array, trust: Floats, own: Floats, rest: Floats
 ) -> None:
+    """own = w * count / total and rest = 1 - w, where w is the trust in a bin of that size."""
     flat = trust.ravel()
     for bin in range(first, last):
         total = distinct = 0.0

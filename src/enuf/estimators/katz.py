@@ -8,7 +8,7 @@ import numpy as np
 
 from enuf.base.arrays import Array, Floats, Integers
 from enuf.base.errors import check_whole
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import AHEAD, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges
 from enuf.counting.counts import Counts
@@ -16,17 +16,17 @@ from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Shares
 
 MAX_CUTOFF = 1000
-_AHEAD = 24
 
 
 @dataclass(frozen=True)
-class Katz(Discounting):
+class Katz(Discounting, built_in=True):
     """A seen value keeps its discounted count. The others share the rest as the coarser bin does.
 
     A bin whose counts are all past the cut-off would free nothing, so it counts one more instance.
     """
 
     name = "katz"
+    backs_off = True
     reads_coarser = True
     cutoff: int = 5
     """Larger counts are not discounted."""
@@ -89,6 +89,7 @@ def _keep(
     kept: Floats,
     freed: Floats,
 ) -> None:
+    """The probability that each entry keeps, d_r * r / total, and what each bin then frees."""
     largest = len(ratios) - 1
     for bin in range(first, last):
         total = spare = 0.0
@@ -127,7 +128,7 @@ def back_off(
     for bin in range(first, last):
         others = 1.0
         for entry in range(start[bin], start[bin + 1]):
-            prefetch(below, coarser[min(entry + _AHEAD, len(coarser) - 1)])
+            prefetch(below, coarser[min(entry + AHEAD, len(coarser) - 1)])
             others -= below[coarser[entry]] * (own[entry] > 0)
         rest[bin] = rest[bin] / others if rest[bin] else 0.0
         for entry in range(start[bin], start[bin + 1]):

@@ -15,10 +15,11 @@ FALLBACK = np.array([0.0, 0.5, 1.0, 1.5])
 
 
 @dataclass(frozen=True)
-class KneserNey(Discounting):
+class KneserNey(Discounting, built_in=True):
     """Discounts each count, and ranks coarser values by how many finer bins they turn up in."""
 
     name = "kneser-ney"
+    continuation_counts = True
 
     def split(self, start: Integers, count: Array, n: Integers, depth: int, values: int) -> Shares:
         discounts, notice = self.discounts_at(depth, n)
@@ -59,6 +60,7 @@ def discounts_for(t: Integers) -> Floats | None:
 
 @kernel
 def _count_once(count: Array, coarser: Integers, adjusted: Array) -> None:
+    """Take from each finer entry's coarser entry all of its instances but one."""
     # Most entries are seen once and change nothing, so list the others first.
     repeated = np.empty(1024, np.uint64)
     for first in range(0, len(count), len(repeated)):

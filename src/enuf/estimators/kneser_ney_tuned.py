@@ -16,7 +16,7 @@ _PULL = 2.0  # towards the closed form, in nats a squared count; it decides wher
 
 
 @dataclass(frozen=True)
-class KneserNeyTuned(KneserNey):
+class KneserNeyTuned(KneserNey, built_in=True):
     name = "kneser-ney-tuned"
     discounts: tuple[tuple[float, ...], ...] | None = None
     """D_1, D_2 and D_3+ at each depth."""

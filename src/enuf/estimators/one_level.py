@@ -26,7 +26,7 @@ class Adjusted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class OneLevel(Estimator):
+class OneLevel(Estimator, built_in=True):
     """p = r* / (the sum of r* over all values of the bin). An empty bin is uniform."""
 
     reads_coarser: ClassVar[bool] = False
@@ -76,6 +76,7 @@ def last_bins(counts: Counts, depth: int) -> tuple[Integers, Array, Frequencies]
 
 @kernel
 def _mark(first: int, last: int, count: Array, coarser: Integers, refined: Array) -> None:
+    """Mark the coarser entry of each entry in first:last that has a count."""
     for entry in range(np.uint64(first), np.uint64(last)):
         if count[entry] > 0:
             refined[coarser[entry]] = True
@@ -85,6 +86,7 @@ def _mark(first: int, last: int, count: Array, coarser: Integers, refined: Array
 def _copy_unrefined(
     first: int, last: int, start: Integers, count: Array, refined: Array, out: Array
 ) -> None:
+    """Copy the counts of the bins first:last in which no entry is marked as refined."""
     for bin in range(np.uint64(first), np.uint64(last)):
         entry, end = start[bin], start[bin + np.uint64(1)]
         while entry < end and not refined[entry]:
@@ -108,6 +110,7 @@ def _sizes(first: int, last: int, start: Integers, count: Array, sizes: Array) -
 
 @inline
 def _r_star(table: Floats, r: float) -> float:
+    """The table at r: straight between its rows, and straight on past its last."""
     below = np.uint64(min(r, len(table) - 2))
     return table[below] + (r - below) * (table[below + np.uint64(1)] - table[below])  # type: ignore[no-any-return]
 

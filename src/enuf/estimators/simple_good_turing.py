@@ -13,7 +13,7 @@ _TABULATED = 4096  # past this count, r* is a straight line to seven digits
 
 
 @dataclass(frozen=True)
-class SimpleGoodTuring(OneLevel):
+class SimpleGoodTuring(OneLevel, built_in=True):
     """Turing's r* for as long as it differs clearly from that of a power law fitted to N_r."""
 
     name = "simple-good-turing"

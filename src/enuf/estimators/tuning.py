@@ -5,12 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from enuf.base.arrays import Integers
 from enuf.counting.counts import Counts, Instances, Located
+from enuf.data.folds import hold_out
 
 HELD_OUT_SHARE = 0.1
-_LEAST_DOCUMENTS = 10
-BLOCKS = 40
 _SAMPLE = 100_000  # settles a few dozen parameters
 
 
@@ -53,24 +51,8 @@ def make_trials(
     parts = (
         (training, held_out)
         if held_out is not None
-        else split(training, 0.5 if two_way else HELD_OUT_SHARE, seed)
+        else hold_out(training, 0.5 if two_way else HELD_OUT_SHARE, seed)
     )
     if not all(part.sizes.any() for part in parts):
         return []
     return [Trial.of(*pair) for pair in (parts, parts[::-1])[: 1 + two_way]]
-
-
-def too_few(sizes: Integers) -> bool:
-    """Whether documents of these sizes are too few, or too uneven, to be split or compared."""
-    return bool(len(sizes) < _LEAST_DOCUMENTS or sizes.max() > sizes.sum() / 2)
-
-
-def split(data: Instances, share: float, seed: int) -> tuple[Instances, Instances]:
-    """Most of the documents, and about this share of them. Too few are first cut into blocks."""
-    sizes = data.sizes
-    if too_few(sizes):
-        data = data.cut(max(int(sizes.sum()) // BLOCKS, 4))
-        sizes = data.sizes
-    order = np.random.default_rng(seed).permutation(len(sizes))
-    held = 1 + np.abs(np.cumsum(sizes[order]) - share * sizes.sum()).argmin() if len(sizes) else 0
-    return data.take(np.sort(order[held:])), data.take(np.sort(order[:held]))

@@ -12,7 +12,7 @@ from enuf.estimators.estimator import Shares
 
 
 @dataclass(frozen=True)
-class WittenBell(Discounting):
+class WittenBell(Discounting, built_in=True):
     """Each distinct value of a bin was once new to it, and counts once more for new values."""
 
     name = "witten-bell"
@@ -27,6 +27,7 @@ class WittenBell(Discounting):
 def _witten_bell(
     first: int, last: int, start: Integers, count: Array, own: Floats, rest: Floats
 ) -> None:
+    """own = count / (total + distinct) and rest = distinct / (total + distinct)."""
     for bin in range(first, last):
         total = distinct = 0.0
         for entry in range(start[bin], start[bin + 1]):

@@ -1,38 +1,35 @@
 """From projected curves to the answer: the sizes asked about, the target and the plan."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from enuf.base.arrays import Floats
+from enuf.base.defaults import AT
 from enuf.base.errors import UsageError, check_choice
+from enuf.base.parsing import TargetLike, metric_and_value, number
 from enuf.forecasting.extrapolating.projection import FACTORS, MOST_FACTOR, STEPS, Projection
 from enuf.forecasting.results import (
-    Forecast,
-    Frequency,
-    Metric,
+    Answer,
+    MetricForecast,
     Plan,
     Point,
-    Source,
     Target,
     Verdict,
 )
+from enuf.forecasting.study import Study
 from enuf.forecasting.verdict import put_in_words
-from enuf.theory.floor import Floor
 
 HORIZON = 1000  # no size is promised beyond this many times the data
 _LONGEST_STEP = 10  # forecasts are at their best up to this factor
 
-TargetLike = str | tuple[str, float] | Mapping[str, float]
-
 
 @dataclass(frozen=True)
 class Question:
-    at: tuple[float, ...] = (2, 10, 100)
+    at: tuple[float, ...] = AT
     target: tuple[str, float] | None = None
     cost: float | None = None
     min_gain: float | None = None
@@ -42,7 +39,7 @@ class Question:
     @classmethod
     def of(
         cls,
-        at: float | Iterable[float] = (2, 10, 100),
+        at: float | Iterable[float] = AT,
         target: TargetLike | None = None,
         cost: float | None = None,
         min_gain: float | str | None = None,
@@ -60,7 +57,9 @@ class Question:
         price = None if cost is None else number("cost", cost)
         given = {"target": target, "min_gain": min_gain}
         percents = frozenset(name for name, value in given.items() if "%" in str(value))
-        return cls(whole, None if target is None else _parse_target(target), price, gain, percents)
+        return cls(
+            whole, None if target is None else metric_and_value(target), price, gain, percents
+        )
 
     def check_metric(self, names: Iterable[str]) -> str:
         """The target's metric as `names` spell it. Any other is refused, so call this early."""
@@ -74,39 +73,17 @@ class Question:
         return str(asked)
 
 
-@dataclass(frozen=True)
-class Study:
-    """What was measured and projected. The fields that Forecast shares mean the same here."""
-
-    instances: int
-    documents: int
-    projections: dict[str, Projection]
-    noun: str = "instances"
-    too_little: bool = False
-    """Only today's values can be given."""
-    floor: Floor | None = None
-    sources: tuple[Source, ...] = ()
-    spectrum: dict[str, tuple[Frequency, ...]] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)
-    remarks: tuple[str, ...] = ()
-    """Further sentences for the verdict."""
-    assumptions: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    evidence: Any = None
-    """What was measured, before any extrapolation. The back-test caches it."""
-
-
 _ALIASES = {"perplexity": "cross_entropy", "accuracy": "error"}
 
 
-def conclude(study: Study, question: Question) -> Forecast:
+def conclude(study: Study, question: Question) -> Answer:
     projections = dict(study.projections)
     if study.floor and (error := projections.get("error")):
         projections["error"] = error.within(min(study.floor.low, error.now))
     study = replace(study, projections=projections)
     target = _target(study, question)
     reach = max(*question.at, 1.5 * ((target and target.instances) or 0) / study.instances, 10)
-    forecast = Forecast(
+    forecast = Answer(
         verdict=(),
         instances=study.instances,
         documents=study.documents,
@@ -127,27 +104,6 @@ def conclude(study: Study, question: Question) -> Forecast:
     return replace(forecast, verdict=put_in_words(forecast, study.remarks))
 
 
-def number(option: str, given: object) -> float:
-    """A finite number, or a text such as 0.05 or 5%."""
-    text = str(given).strip()
-    try:
-        value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise UsageError(f"{option} must be a number such as 0.05 or 5%, not {given!r}")
-    return value
-
-
-def _parse_target(target: TargetLike) -> tuple[str, float]:
-    pair: Any = target.rsplit("=", 1) if isinstance(target, str) else target
-    if isinstance(target, Mapping) and len(target) == 1:
-        pair = next(iter(target.items()))
-    if not isinstance(pair, list | tuple) or len(pair) != 2:
-        raise UsageError(f"target must be METRIC=VALUE, such as error=5%, not {target!r}")
-    return str(pair[0]).strip(), number("the target's value", pair[1])
-
-
 def _worsening(projections: dict[str, Projection]) -> Iterator[str]:
     for projection in projections.values():
         values = projection.curve.values * (-1 if projection.rising else 1)
@@ -159,10 +115,10 @@ def _worsening(projections: dict[str, Projection]) -> Iterator[str]:
             )
 
 
-def _metric(projection: Projection, factors: tuple[float, ...], reach: float) -> Metric:
+def _metric(projection: Projection, factors: tuple[float, ...], reach: float) -> MetricForecast:
     curve = zip(projection.curve.instances, projection.curve.values, strict=True)
     grid = np.geomspace(1, min(reach, MOST_FACTOR), 41) if factors else np.empty(0)
-    return Metric(
+    return MetricForecast(
         projection.label,
         projection.unit,
         projection.rising,
@@ -195,10 +151,10 @@ def _target(study: Study, question: Question) -> Target | None:
     goal = value if name == asked else math.log2(value) if asked == "perplexity" else whole - value
 
     sign = -1 if projection.rising else 1
-    hopeful, fearful = (projection.low, projection.high)[::sign]
+    optimistic, pessimistic = (projection.low, projection.high)[::sign]
     needed, low, high = (
         _size_where(sign * line, sign * goal, study.instances)
-        for line in (projection.value, hopeful, fearful)
+        for line in (projection.value, optimistic, pessimistic)
     )
     floor = study.floor if name == "error" else None
     verdict: Verdict = "reachable"
@@ -241,7 +197,7 @@ def _plan(study: Study, question: Question, target: Target | None) -> Plan:
     if target and target.verdict in ("reached", "unreachable"):
         goal = have
     elif target and target.instances and target.low:
-        # Stopping at the hopeful end wastes nothing, and the next forecast is then a short one.
+        # Stopping at the optimistic end wastes nothing, and the next forecast is then a short one.
         goal = min(max(target.low, 2 * have), target.instances)
     else:
         goal = min(plateau or 2 * have, 2 * have)

@@ -6,11 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from enuf.base.arrays import Floats
+from enuf.base.defaults import AT
 from enuf.base.errors import DataError
-from enuf.forecasting.answer import HORIZON, Study
+from enuf.base.results import Result
+from enuf.forecasting.answer import HORIZON
 from enuf.forecasting.extrapolating.projection import FACTORS, Projection
-from enuf.forecasting.results import Estimate, Point, Unit
+from enuf.forecasting.results import Estimate, Point
+from enuf.forecasting.study import Study
 from enuf.forecasting.verdict import rounded
+from enuf.metrics.metric import Unit
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Crossover:
 
 
 @dataclass(frozen=True)
-class Advice:
+class Advice(Result):
     verdict: tuple[str, ...]
     metric: str
     unit: Unit
@@ -52,7 +56,7 @@ def advise(
     studies: Mapping[str, Study],
     metric: str,
     is_finer: Callable[[str, str], bool],
-    at: tuple[float, ...] = (2, 10, 100),
+    at: tuple[float, ...] = AT,
 ) -> Advice:
     """Compare studies of the same data and seed, on a metric where lower is better.
 
@@ -123,15 +127,15 @@ def _behind(winner: str, loser: str, lines: Mapping[str, Projection]) -> Crossov
 def _ahead(winner: str, loser: str, lines: Mapping[str, Projection]) -> Crossover | None:
     """Where the forecasts cross.
 
-    Both were tested on the same documents, so the doubt about today's values is shared and
+    Both were tested on the same documents, so the uncertainty about today's values is shared and
     cancels. What is left of their intervals gives the range.
     """
     near = FACTORS <= HORIZON * 1.001
     first, second = lines[winner], lines[loser]
     halves = [(line.high - line.low)[near] / 2 for line in (first, second)]
-    doubt = np.sqrt(sum(np.maximum(half**2 - half[0] ** 2, 0) for half in halves))
+    margin = np.sqrt(sum(np.maximum(half**2 - half[0] ** 2, 0) for half in halves))
     sizes, gap = first.instances * FACTORS[near], (first.value - second.value)[near]
-    size, low, high = (first_crossing(sizes, gap + side * doubt) for side in (0, -1, 1))
+    size, low, high = (first_crossing(sizes, gap + side * margin) for side in (0, -1, 1))
     if low is None or (size is None and gap[-1] >= gap[0]):  # not even gaining
         return None
     return Crossover(winner, loser, size, low, high, False)

@@ -1,12 +1,12 @@
 """What a forecast returns. Rates are fractions, and `low` to `high` is a 90% interval."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from enuf.base.files import PathName
+from enuf.base.results import UNLISTED, Result
+from enuf.metrics.metric import Unit
 from enuf.theory.floor import Floor
 
-Unit = Literal["rate", "percent", "bits", "count", "score"]
 Verdict = Literal["reached", "reachable", "unreachable", "unknown"]
 
 
@@ -30,7 +30,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Metric:
+class MetricForecast:
     label: str
     unit: Unit
     rising: bool
@@ -40,7 +40,7 @@ class Metric:
     curve: tuple[Point, ...]
     forecast: tuple[Estimate, ...]
     """One for each factor asked for; none when there is too little data."""
-    band: tuple[Estimate, ...] = field(repr=False)
+    band: tuple[Estimate, ...] = field(repr=False, metadata=UNLISTED)
     """The forecast on a fine grid, from today to past the last factor and the target."""
 
     def show(self, value: float) -> str:
@@ -111,14 +111,16 @@ class Frequency:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Answer(Result):
+    """The contents of a `Forecast`."""
+
     verdict: tuple[str, ...]
     """The answer in plain sentences, the main one first."""
     instances: int
     documents: int
     noun: str
     """What an instance is called, in the plural: tokens, rows."""
-    metrics: dict[str, Metric]
+    metrics: dict[str, MetricForecast]
     """The main metric comes first. Empty when nothing could be held out."""
     floor: Floor | None
     """It belongs to the metric `error`."""
@@ -130,32 +132,3 @@ class Forecast:
     facts: dict[str, Any]
     assumptions: tuple[str, ...]
     warnings: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `enuf forecast --json` prints: everything but the bands."""
-        whole = asdict(self)
-        for metric in whole["metrics"].values():
-            del metric["band"]
-        return whole
-
-    def plot(self, metric: str | None = None, *, ax: Any = None) -> Any:
-        """Draw a metric's curve and forecast, by default the plan's. Returns Matplotlib axes."""
-        from enuf.report.charts import plot
-
-        return plot(self, metric, ax)
-
-    def save_report(self, path: PathName, *, title: str = "") -> None:
-        """Write the forecast as one offline HTML page. `title` says what the data is."""
-        from enuf.report.html import save_report
-
-        save_report(self, path, title)
-
-    def _repr_html_(self) -> str:
-        from enuf.report.html import for_notebook
-
-        return for_notebook(self)
-
-    def __str__(self) -> str:
-        from enuf.report.forecast import describe
-
-        return describe(self)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from enuf.forecasting.results import Forecast, Metric, Plan, Target
+from enuf.forecasting.results import Answer, MetricForecast, Plan, Target
 
 
-def put_in_words(forecast: Forecast, remarks: tuple[str, ...] = ()) -> tuple[str, ...]:
+def put_in_words(forecast: Answer, remarks: tuple[str, ...] = ()) -> tuple[str, ...]:
     target, plan = forecast.target, forecast.plan
     if plan is None:
         sentences = [f"Too little data to forecast from: {forecast.instances:,} {forecast.noun}."]
@@ -26,7 +26,7 @@ def rounded(amount: float) -> str:
     return f"{amount:,.0f}"
 
 
-def _outlook(forecast: Forecast, metric: Metric) -> str:
+def _outlook(forecast: Answer, metric: MetricForecast) -> str:
     ahead = min(metric.forecast, key=lambda each: max(each.factor / 10, 10 / each.factor))
     label, show = metric.label, metric.show
     now, then = show(metric.now), show(ahead.value)
@@ -40,7 +40,7 @@ def _outlook(forecast: Forecast, metric: Metric) -> str:
     )
 
 
-def _target(forecast: Forecast, target: Target) -> str:
+def _target(forecast: Answer, target: Target) -> str:
     metric, noun = forecast.metrics[target.plotted_on], forecast.noun
     goal = f"{target.metric} {target.value:,g}"
     if target.metric != "perplexity":
@@ -73,7 +73,7 @@ def _target(forecast: Forecast, target: Target) -> str:
     return f"The target of {goal} needs {need}."
 
 
-def _plan(forecast: Forecast, plan: Plan) -> Iterator[str]:
+def _plan(forecast: Answer, plan: Plan) -> Iterator[str]:
     metric, noun = forecast.metrics[plan.metric], forecast.noun
     if plan.price and plan.price_low is not None:
         most = "or more" if plan.price_high is None else f"to {money(plan.price_high)}"

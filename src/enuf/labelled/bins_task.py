@@ -1,8 +1,9 @@
-"""The study of labelled instances: error, empty bins, the floor, and the effect of label noise."""
+"""The task of counting in bins: error, empty bins, the floor, and the effect of label noise."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from copy import copy
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +14,21 @@ from enuf.counting.bins.instances import LabelledInstances, Placed, level_of
 from enuf.counting.bins.notices import copy_notices
 from enuf.counting.counts import Counts, Level
 from enuf.counting.spectrum import bin_totals
+from enuf.data.folds import Folds
 from enuf.data.tables.arrow import pa, ranks
 from enuf.data.tables.table import Table
-from enuf.forecasting.answer import Study
 from enuf.forecasting.crossover import first_crossing
-from enuf.forecasting.extrapolating.error import Mistakes, project_error, study_error
+from enuf.forecasting.extrapolating.error import project_error
+from enuf.forecasting.extrapolating.power_law import project_rate
 from enuf.forecasting.extrapolating.projection import Projection
+from enuf.forecasting.extrapolating.unseen import project_unseen
+from enuf.forecasting.measuring.curves import Scorer
+from enuf.forecasting.measuring.pilot import Evidence, Pilot, drift_of_unseen
 from enuf.forecasting.measuring.rarefaction import spectrum_of
 from enuf.forecasting.results import Source
+from enuf.forecasting.study import Study, Task, gather_evidence
 from enuf.forecasting.verdict import rounded
-from enuf.labelled.learners.bins import Learner
+from enuf.labelled.learners.bins import CountRule
 from enuf.theory.empty import estimate_skew
 from enuf.theory.floor import Floor, bracket_floor
 from enuf.theory.noise import noisy_error, signal
@@ -36,94 +42,121 @@ _SETTLED = 0.5  # where the floor's bracket spans more of the error, its estimat
 _LEAST_EFFECT = 0.002  # on a flat curve, a smaller rise in error matches any size
 
 
-@dataclass(frozen=True)
-class Task:
-    """What a study needs of a table, so that the table's text can be freed."""
+class BinsTask(Task[LabelledInstances]):
+    """`noise` is a share of training labels to change. `floor` is an outside estimate of it.
 
-    binning: Binning
-    instances: LabelledInstances
-    notices: tuple[str, ...]
-    noise: float = 0.0
-    noisy: Placed | None = None
-    """The same rows, with that share of their labels changed at random."""
+    It keeps nothing of the table, so that the table's text can be freed.
+    """
 
-    @classmethod
-    def of(cls, table: Table, binning: Binning, noise: float = 0.0, seed: int = 0) -> Self:
-        instances, notices = binning.instances(table), binning.notices
-        if instances.offsets is None:  # or else copies are held out together
-            notices += copy_notices(table)
-        if not noise:
-            return cls(binning, instances, notices)
-        values, value = len(binning.labels), binning.values(table)
-        if values == 1:
-            raise UsageError("--noise needs at least two different labels")
-        signal(noise, values)
-        random = np.random.default_rng(seed)
-        shift = random.integers(1, values, len(value)) * (random.random(len(value)) < noise)
-        labels = binning.labels.take(pa.array((value + shift) % values, mask=value < 0))
-        noisy = replace(binning, symbols={}, keys={})  # noisy neighbours make bins of their own
-        placed = noisy.instances(table.with_column(binning.chain.label, labels)).placed
-        return cls(binning, instances, notices, noise, placed)
+    def __init__(
+        self,
+        table: Table,
+        binning: Binning,
+        rule: CountRule,
+        noise: float = 0.0,
+        floor: float | None = None,
+    ) -> None:
+        self.data, self.binning, self.rule = binning.instances(table), binning, rule
+        self.noise, self._given_floor = noise, floor
+        self._notices = binning.notices
+        if self.data.offsets is None:  # or else copies are held out together
+            self._notices += copy_notices(table)
+        self._trained_on = self.data.placed
+        self._noisy = _with_wrong_labels(table, binning, noise, rule.seed) if noise else None
 
+    def scorer(self, example: LabelledInstances) -> Scorer[LabelledInstances]:
+        placed, finest = self._trained_on, self._trained_on.finest
+        tuned = self.rule.tuned(replace(example, placed=placed))
 
-def study_curves(task: Task, learner: Learner, noisy: bool = False) -> Study:
-    """Error and empty bins, now and ahead. Tests always have the labels that were given."""
-    placed = task.noisy if noisy and task.noisy else task.instances.placed
-    # Made once here, and not by each thread that first needs them.
-    finest, _ = placed.finest, placed.layout
-
-    def prepare(example: LabelledInstances) -> Mistakes[LabelledInstances]:
-        tuned = learner.tuned(replace(example, placed=placed))
-
-        def mistakes(training: LabelledInstances, test: LabelledInstances) -> tuple[Array, Array]:
+        def losses(training: LabelledInstances, test: LabelledInstances) -> dict[str, Array]:
             counts = replace(training, placed=placed).count()
-            choices = tuned.decider(task.binning.chain, counts).decide(placed, test.rows)
-            return choices.value != test.value, choices.deepest < finest[test.rows]
+            choices = tuned.decider(self.binning.chain, counts).decide(placed, test.rows)
+            wrong, empty = choices.value != test.value, choices.deepest < finest[test.rows]
+            return {"error": wrong, "empty_bins": empty, "error_when_empty": wrong & empty}
 
-        return mistakes
+        return losses
 
-    return study_error(task.instances, prepare, seed=learner.seed)
+    def measure(self, folds: Folds[LabelledInstances], pilot: Pilot) -> Evidence:
+        # Made once here, and not by each thread that first needs them.
+        _ = self._trained_on.finest, self._trained_on.layout
+        return super().measure(folds, pilot)
+
+    def drift(self, folds: Folds[LabelledInstances], evidence: Evidence) -> float:
+        across, pilot, curves = self.across(folds), evidence.pilot, evidence.curves
+        if pilot.documents >= pilot.instances and across["error"] > curves["error"].values.max():
+            return 0.0  # sorted by label or by bin, which says nothing about new data
+        return drift_of_unseen(pilot, curves["empty_bins"], across["empty_bins"])
+
+    def project(self, evidence: Evidence) -> dict[str, Projection]:
+        """By the curves alone. `finish` does better for the error, once the floor is known."""
+        return {
+            "error": project_rate("error", evidence.curves["error"], evidence.pilot),
+            "empty_bins": project_unseen(
+                "empty bins", evidence.curves["empty_bins"], evidence.pilot
+            ),
+        }
+
+    def finish(self, study: Study) -> Study:
+        counts, error = self.data.count(), study.projections.get("error")
+        sizes = bin_totals(counts.levels[-1].start, counts.levels[-1].count)
+        warnings = [*self._notices, *study.warnings, *_baseline_warnings(self, counts, error)]
+        floor = _reconciled(_bracket(self, counts, error), self._given_floor, warnings)
+        assumptions = study.assumptions
+        if self.binning.chain.reads_labels:
+            assumptions += (
+                "Earlier labels are the model's own predictions; the floor's lower end grants it "
+                "the true ones.",
+            )
+        study = replace(
+            study,
+            floor=floor,
+            spectrum={"bins": spectrum_of(sizes)},
+            facts=_facts(self, sizes),
+            assumptions=assumptions,
+            warnings=tuple(warnings),
+        )
+        if error is None or study.too_little:
+            return study
+        projections = study.projections | {"error": project_error(study.evidence, floor)}
+        study = replace(study, projections=projections)
+        return _split(_with_noise(study, self, self._noisy_evidence()) if self.noise else study)
+
+    def _noisy_evidence(self) -> Evidence:
+        """Trained on the changed labels, and tested on those that were given."""
+        assert self._noisy
+        noisy = copy(self)
+        noisy._trained_on = self._noisy
+        return gather_evidence(noisy, noisy.deal(self.rule.seed))
 
 
-def study_labelled(task: Task, learner: Learner, floor: float | None = None) -> Study:
-    """`floor` is an outside estimate of the least error, to use in place of the bracket."""
-    study, counts = study_curves(task, learner), task.instances.count()
-    sizes = bin_totals(counts.levels[-1].start, counts.levels[-1].count)
-    error, warnings = study.projections.get("error"), [*task.notices, *study.warnings]
-    bracket = _bracket(task, counts, error)
-    warnings += _baseline_warnings(task, counts, error)
-    if floor is not None and floor < bracket.low:
+def _with_wrong_labels(table: Table, binning: Binning, noise: float, seed: int) -> Placed:
+    values, value = len(binning.labels), binning.values(table)
+    if values == 1:
+        raise UsageError("--noise needs at least two different labels")
+    signal(noise, values)
+    random = np.random.default_rng(seed)
+    shift = random.integers(1, values, len(value)) * (random.random(len(value)) < noise)
+    labels = binning.labels.take(pa.array((value + shift) % values, mask=value < 0))
+    noisy = replace(binning, symbols={}, keys={})  # noisy neighbours make bins of their own
+    return noisy.instances(table.with_column(binning.chain.label, labels)).placed
+
+
+def _reconciled(bracket: Floor, given: float | None, warnings: list[str]) -> Floor:
+    """A floor that was given replaces the bracket, unless the counts rule it out."""
+    if given is None:
+        return bracket
+    if given < bracket.low:
         warnings.append(
-            f"The floor given, {floor:.1%}, is lower than these bins allow: theirs is at least "
+            f"The floor given, {given:.1%}, is lower than these bins allow: theirs is at least "
             f"{bracket.low:.1%}, and the forecast keeps to that."
         )
-    elif floor is not None:
-        if floor > bracket.high:
-            warnings.append(f"The floor given, {floor:.1%}, is above the error already measured.")
-        bracket = Floor(floor, floor, floor)
-    assumptions = list(study.assumptions)
-    if task.binning.chain.reads_labels:
-        assumptions.append(
-            "Earlier labels are the model's own predictions; the floor's lower end grants it the "
-            "true ones."
-        )
-    study = replace(
-        study,
-        floor=bracket,
-        spectrum={"bins": spectrum_of(sizes)},
-        facts=study.facts | _facts(task, learner, sizes),
-        assumptions=tuple(assumptions),
-        warnings=tuple(warnings),
-    )
-    if error is None or study.too_little:
-        return study
-    study = replace(
-        study, projections=study.projections | {"error": project_error(study.evidence, bracket)}
-    )
-    return _split(_with_noise(study, task, learner) if task.noise else study)
+        return bracket
+    if given > bracket.high:
+        warnings.append(f"The floor given, {given:.1%}, is above the error already measured.")
+    return Floor(given, given, given)
 
 
-def _baseline_warnings(task: Task, counts: Counts, error: Projection | None) -> list[str]:
+def _baseline_warnings(task: BinsTask, counts: Counts, error: Projection | None) -> list[str]:
     """A low error misleads where nearly all rows have one label."""
     level = counts.levels[0]
     label = task.binning.labels[int(level.value[level.count.argmax()])].as_py()
@@ -138,18 +171,18 @@ def _baseline_warnings(task: Task, counts: Counts, error: Projection | None) -> 
     ]
 
 
-def _facts(task: Task, learner: Learner, sizes: Array) -> dict[str, Any]:
+def _facts(task: BinsTask, sizes: Array) -> dict[str, Any]:
     """Lauer's measures of the finest level. Each pair in a window is an instance of its own."""
-    binning, placed = task.binning, task.instances.placed
+    binning, placed = task.binning, task.data.placed
     bins, values = int(np.count_nonzero(sizes)), placed.values
     sets = binning.chain.levels[-1]
     windows = any(it.is_window or "words" in it.transforms for each in sets for it in each)
-    m = round(float(sizes.sum())) if windows else len(task.instances.rows)
+    m = round(float(sizes.sum())) if windows else len(task.data.rows)
     possible = sum(  # a neighbour can also be the edge of the sentence
         math.prod(len(binning.symbols[it]) + (it.first == it.last != 0) for it in bin_set)
         for bin_set in sets
     )
-    facts: dict[str, Any] = {"chain": str(binning.chain), "estimator": learner.name, "m": m}
+    facts: dict[str, Any] = {"chain": str(binning.chain), "estimator": task.rule.name, "m": m}
     if placed.position is not None:
         facts["words"] = len(placed.value)
     facts |= {
@@ -158,7 +191,7 @@ def _facts(task: Task, learner: Learner, sizes: Array) -> dict[str, Any]:
         "slots": slots(bins, values),
         "m:L": instances_per_slot(m, bins, values),
         "possible_bins": possible if possible < 2**63 else float(min(possible, 10**300)),
-        "skipped": len(placed.value) - len(task.instances.rows),
+        "skipped": len(placed.value) - len(task.data.rows),
     }
     if bins:
         skew = estimate_skew(sizes, bins=bins)
@@ -166,8 +199,8 @@ def _facts(task: Task, learner: Learner, sizes: Array) -> dict[str, Any]:
     return facts
 
 
-def _bracket(task: Task, counts: Counts, error: Projection | None) -> Floor:
-    instances, held_out = task.instances, None
+def _bracket(task: BinsTask, counts: Counts, error: Projection | None) -> Floor:
+    instances, held_out = task.data, None
     lone_rows = instances.offsets is None and len(instances.placed.bins) == 2
     if error and not lone_rows:  # leaving one out would not do: it ignores documents and back-off
         held_out = float(error.curve.values[-1]), error.curve.noise
@@ -215,11 +248,11 @@ def _split(study: Study) -> Study:
     )
 
 
-def _with_noise(study: Study, task: Task, learner: Learner) -> Study:
+def _with_noise(study: Study, task: BinsTask, evidence: Evidence) -> Study:
     """`error` becomes that of a learner whose training labels are noisy. The floor is the same."""
     clean = study.projections["error"]
     assert study.floor
-    noisy = project_error(study_curves(task, learner, noisy=True).evidence, study.floor)
+    noisy = project_error(evidence, study.floor)
     remark = (
         f"With {100 * task.noise:g}% of training labels wrong, error is {noisy.now:.1%} in place "
         f"of {clean.now:.1%}"
@@ -231,7 +264,7 @@ def _with_noise(study: Study, task: Task, learner: Learner) -> Study:
     if worth and noisy.now - clean.now > _LEAST_EFFECT:
         factor, about = clean.instances / worth, "about" if worth > sizes[0] + 1 else "fewer than"
         remark += f": they are worth {about} {rounded(worth)} clean ones"
-    seen = noisy_error(noisy.now, task.noise, task.instances.placed.values)
+    seen = noisy_error(noisy.now, task.noise, task.data.placed.values)
     without = {"error_without_noise": replace(clean, label="error without noise")}
     return replace(
         study,

@@ -8,9 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from enuf.base.arrays import Array, Floats
-from enuf.base.container import Container, read_container
+from enuf.base.container import Container
 from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName
+from enuf.base.layout import aligned, printable
+from enuf.base.results import Result
 from enuf.base.work import Progress, working
 from enuf.counting.bins.binning import Binning
 from enuf.counting.bins.notices import label_notices
@@ -18,7 +20,7 @@ from enuf.data.tables.arrow import to_cells, to_numpy
 from enuf.data.tables.read import read_table
 from enuf.data.tables.table import Table
 from enuf.estimators.estimator import Estimator
-from enuf.labelled.learners.bins import MODE, Learner
+from enuf.labelled.learners.bins import MODE, CountRule
 from enuf.labelled.storage import Fitted, read_classifier, write_classifier
 from enuf.models.decisions import Choices
 
@@ -26,7 +28,7 @@ _GIVEN_LABEL = "label"
 
 
 @dataclass(frozen=True)
-class Decisions:
+class Decisions(Result):
     """For each row, in the order of the table."""
 
     labels: Array
@@ -44,7 +46,7 @@ class LevelScore:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Result):
     error: float
     accuracy: float
     instances: int
@@ -55,6 +57,27 @@ class Evaluation:
     """Instances with a label that training never saw. They count as wrong."""
     levels: tuple[LevelScore, ...]
     notices: tuple[str, ...]
+
+    def __str__(self) -> str:
+        total = self.instances
+        lines = [
+            f"error     {self.error:.2%} ({self.wrong:,} of {total:,} instances)",
+            f"accuracy  {self.accuracy:.2%}",
+        ]
+        if self.unknown_labels:
+            lines.append(f"{self.unknown_labels:,} have a label that training never saw")
+        levels = [
+            [
+                each.level,
+                f"{each.instances:,}",
+                f"{each.instances / total:.1%}",
+                f"{each.error:.1%}",
+            ]
+            for each in self.levels
+            if each.instances
+        ]
+        table = aligned([["decided by", "instances", "share", "error"], *levels])
+        return printable("\n".join([*lines, "", table]))
 
 
 class Classifier:
@@ -93,7 +116,7 @@ class Classifier:
         **reading: Any,
     ) -> Self:
         """Learn the labels `y`, or else those in the column named by `label`."""
-        learner = Learner.of(self.estimator, self.confidence, self.seed)
+        rule = CountRule.of(self.estimator, self.confidence, self.seed)
         if y is None and self.label is None:
             raise UsageError("name the column of labels with --label, or give y")
         label = _GIVEN_LABEL if self.label is None else self.label
@@ -104,15 +127,15 @@ class Classifier:
                 table, label, self.bins, group=self.group, classes=self.classes, encoding=encoding
             )
             instances = binning.instances(table)
-            counts, learner = instances.count(), learner.tuned(instances)
-            shares = learner.shares(counts)
-            decider = learner.decider(binning.chain, counts, shares)
+            counts, rule = instances.count(), rule.tuned(instances)
+            shares = rule.shares(counts)
+            decider = rule.decider(binning.chain, counts, shares)
         notices = [*binning.notices, *(each.notice for each in shares if each.notice)]
         self.fitted_ = Fitted(
             binning,
             decider,
             _as_given(table, binning.chain.label),
-            learner.name,
+            rule.name,
             len(instances.rows),
             tuple(dict.fromkeys(notices)),
         )
@@ -194,9 +217,9 @@ class Classifier:
         write_classifier(path, self._fitted, self.columns)
 
     @classmethod
-    def load(cls, path: PathName, container: Container | None = None) -> Self:
-        """Read a saved classifier. `container` is the file's contents, if it is already open."""
-        fitted, columns = read_classifier(path, container or read_container(path))
+    def of_container(cls, container: Container) -> Self:
+        """Call this inside `checking`."""
+        fitted, columns = read_classifier(container)
         binning, decider = fitted.binning, fitted.decider
         model = cls(
             binning.chain.names[:0:-1],

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from enuf.base.arrays import Array
-from enuf.base.container import Container, checking, require, write_container
+from enuf.base.container import Container, require, write_container
 from enuf.base.errors import UsageError
 from enuf.base.files import PathName, format_suffix
 from enuf.counting.bins.binning import Binning
 from enuf.counting.bins.chain import MOST_OFFSET, Chain, Indicator
 from enuf.counting.bins.transforms import ClassMap, transform
 from enuf.data.tables.arrow import Texts, pa, to_numpy, to_texts
-from enuf.labelled.learners.bins import Learner
+from enuf.labelled.learners.bins import CountRule
 from enuf.models.decisions import Decider, Evidence
 
 KIND = "classifier"
@@ -64,12 +64,10 @@ def write_classifier(path: PathName, fitted: Fitted, columns: Sequence[str] | No
     write_container(path, KIND, facts, arrays)
 
 
-def read_classifier(path: PathName, container: Container) -> tuple[Fitted, Any]:
+def read_classifier(container: Container) -> tuple[Fitted, Any]:
     """The classifier, and the names that it gives to columns with no header."""
     facts, arrays = container.facts, container.arrays
-    if container.kind != KIND:
-        raise UsageError(f"{path}: not a classifier")
-    with checking(path), np.errstate(invalid="ignore"):  # what is cast is checked afterwards
+    with np.errstate(invalid="ignore"):  # what is cast is checked afterwards
         levels = [tuple(tuple(map(_indicator, it)) for it in level) for level in facts["levels"]]
         require(all(level and all(level) for level in levels), "a level has no indicators")
         chain = Chain(str(facts["label"]), (((),), *levels))
@@ -85,9 +83,9 @@ def read_classifier(path: PathName, container: Container) -> tuple[Fitted, Any]:
             transform(binning.labels[:0], indicator.transforms, maps)  # are they all known?
         for number, part in enumerate(binning.parts):
             binning.keys[part] = arrays[f"keys.{number}"].astype(np.int64)
-        learner = Learner.of(None, facts["confidence"], facts["seed"])
+        rule = CountRule.of(None, facts["confidence"], facts["seed"])
         evidence = _evidence(arrays, binning)
-        decider = Decider(evidence, bool(facts["nested"]), learner.confidence, learner.seed)
+        decider = Decider(evidence, bool(facts["nested"]), rule.confidence, rule.seed)
         labels = binning.labels
         if facts["label_type"] != "object":
             kind = np.dtype(facts["label_type"])

@@ -15,6 +15,7 @@ from enuf.counting.counts import Counts
 from enuf.estimators.estimator import Shares
 
 _NEARLY = 1e-7  # fractional counts that differ by less are tied
+_SLOT, _BACK, _RADIX, _FIRST_KEY, _LAST_KEY = range(5)  # the columns of History.steps
 
 
 class Evidence(NamedTuple):
@@ -110,36 +111,59 @@ def _decide(
     work: _Work,
     choices: Choices,
 ) -> None:
+    """Fill in the `choices` for each of `rows`, in turn.
+
+    Each is decided at its finest level with a confident lead. Where one bin settles a decision
+    alone, later instances in that bin copy it from their `precedent`.
+    """
     for i in range(len(rows)):
         _find_bins(i, rows, history, position, first_bin, choices.value, work.bins)
-        depth, deepest, sole_bin, earlier, scored = len(work.first_slot) - 1, 0, -1, -1, 0
-        while depth > 0:
-            depth -= 1
-            slot = work.first_slot[depth]
-            if deepest == 0:
-                sole_bin = work.bins[slot] if work.first_slot[depth + 1] == slot + 1 else MISSING
-                earlier = work.precedent[sole_bin] if sole_bin >= 0 else MISSING
-                if earlier >= 0:
-                    break
-            scored = _pool(depth, evidence, work)
-            if scored:
-                deepest = max(deepest, depth)
-                if depth == 0 or _is_confident(scored, margin, work):
-                    break
-                _clear(scored, work)
-        if earlier >= 0:
+        deepest = _finest_with_data(evidence, work)
+        sole_bin = _sole_bin(deepest, work)
+        choices.deepest[i] = deepest
+        earlier = work.precedent[sole_bin] if sole_bin != MISSING else MISSING
+        if earlier != MISSING:
             choices.value[i], choices.depth[i] = choices.value[earlier], choices.depth[earlier]
-            choices.probability[i], choices.deepest[i] = choices.probability[earlier], depth
+            choices.probability[i] = choices.probability[earlier]
             continue
-        choices.depth[i], choices.deepest[i] = depth, deepest
+        depth = deepest
+        scored = _pool(depth, evidence, work)
+        while depth > 0 and not (scored and _is_confident(scored, margin, work)):
+            _clear(scored, work)
+            depth -= 1
+            scored = _pool(depth, evidence, work)
+        choices.depth[i] = depth
         if len(evidence.rest):
             _clear(scored, work)
             _choose_likeliest(i, depth, seed, evidence, work, choices)
             consulted = 0
         else:
             consulted = _choose_mode(i, depth, scored, seed, evidence, work, choices)
-        if sole_bin >= 0 and (nested or consulted == deepest) and not len(choices.distribution):
+        settled_alone = sole_bin != MISSING and (nested or consulted == deepest)
+        if settled_alone and not len(choices.distribution):
             work.precedent[sole_bin] = i
+
+
+@inline
+def _finest_with_data(evidence: Evidence, work: _Work) -> int:
+    """The finest depth at which one of the instance's bins has a count. Depth 0 always has."""
+    for depth in range(len(work.first_slot) - 2, 0, -1):
+        for slot in range(work.first_slot[depth], work.first_slot[depth + 1]):
+            here = work.bins[slot]
+            if here >= 0:
+                if work.precedent[here] != MISSING:
+                    return depth
+                for entry in range(evidence.start[here], evidence.start[here + 1]):
+                    if evidence.seen[entry] > 0:
+                        return depth
+    return 0
+
+
+@inline
+def _sole_bin(depth: int, work: _Work) -> int:
+    """The instance's bin at this depth, or MISSING if the level pools several."""
+    slot = work.first_slot[depth]
+    return int(work.bins[slot]) if work.first_slot[depth + 1] == slot + 1 else MISSING
 
 
 @inline
@@ -152,15 +176,17 @@ def _find_bins(
     decided: Integers,
     bins: Integers,
 ) -> None:
+    """Set `bins` to those of instance i, finishing any that read the labels `decided` so far."""
     row, steps = rows[i], history.steps
     for slot in range(len(bins)):
         bins[slot] = history.stems[slot, row]
     for step in range(len(steps)):
-        slot, back, low, high = steps[step, 0], steps[step, 1], steps[step, 3], steps[step, 4]
+        slot, back, radix = steps[step, _SLOT], steps[step, _BACK], steps[step, _RADIX]
+        low, high = steps[step, _FIRST_KEY], steps[step, _LAST_KEY]
         symbol = 0 if position[row] < back else MISSING
         if symbol == MISSING and i >= back and rows[i - back] == row - back:
             symbol = history.symbols[step, decided[i - back]]
-        key = bins[slot] * steps[step, 2] + symbol if min(symbol, bins[slot]) >= 0 else MISSING
+        key = bins[slot] * radix + symbol if min(symbol, bins[slot]) >= 0 else MISSING
         found = bisect(history.keys, low, high, key)
         bins[slot] = found - low if found != MISSING else MISSING
     for slot in range(len(bins)):
@@ -205,6 +231,7 @@ def _pool_tied(depth: int, tied: int, evidence: Evidence, work: _Work) -> int:
 
 @inline
 def _clear(scored: int, work: _Work) -> None:
+    """Set the scores of the first `scored` listed values back to zero."""
     for place in range(scored):
         work.score[work.scored[place]] = 0
 
@@ -284,6 +311,7 @@ def _choose_likeliest(
 
 @inline
 def _size(here: int, evidence: Evidence) -> float:
+    """How many instances a bin holds. A MISSING bin holds none."""
     size = 0.0
     if here >= 0:
         for entry in range(evidence.start[here], evidence.start[here + 1]):

@@ -117,6 +117,10 @@ class _Paths(NamedTuple):
 def _list_likely(
     evidence: Evidence, bins: Integers, least: float, probability: Floats, out: Candidates
 ) -> None:
+    """For each row of bins, list in `out` the states at least `least` as likely as the best.
+
+    `probability` is scratch by state, and is all zeros before and after.
+    """
     size = 0
     for row in range(len(bins)):
         carried, best, listed = 1.0, 0.0, size
@@ -150,6 +154,7 @@ def _list_likely(
 
 @inline
 def _probability(model: Transitions, pair: int, previous: int, state: int) -> Any:
+    """p(state | the two before) = own + rest * p(state | previous), as in `refine`."""
     coarser = model.bigram[previous, state]
     if pair == MISSING:
         return coarser

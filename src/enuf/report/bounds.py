@@ -1,5 +1,6 @@
-"""`Bounds` for a terminal."""
+"""`Bounds`, and how they look on a terminal."""
 
+from dataclasses import dataclass
 from io import StringIO
 
 from rich import box
@@ -7,12 +8,58 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from enuf.api.bounds import Bounds, Case, Outcome
+from enuf.base.results import Result
+from enuf.theory.simulation import Simulation
 
 
-def bounds_text(result: Bounds) -> str:
+@dataclass(frozen=True)
+class Outcome:
+    """One metric under one assumption. `needed` is None where no size reaches the target."""
+
+    now: float
+    needed: int | None
+
+
+@dataclass(frozen=True)
+class Case:
+    """What follows from one assumption about how instances fall into bins."""
+
+    empty_bins: Outcome
+    error: Outcome
+    error_without_noise: Outcome | None = None
+    simulated: Simulation | None = None
+
+
+@dataclass(frozen=True)
+class Bounds(Result):
+    """The assumptions, and what follows. Errors are the mode learner's, on true labels.
+
+    `cases` holds exact values for "uniform" and "zipf" bins, upper bounds for "any" and "skewed"
+    bins, and on request the paper's false bounds as "printed_any" and "printed_skewed".
+    """
+
+    bins: int
+    values: int
+    instances: int
+    slots: int
+    instances_per_bin: float
+    instances_per_slot: float
+    q: float
+    zipf: float
+    noise: float
+    burstiness: float
+    floor: float
+    floor_on_noisy_labels: float
+    target: dict[str, float]
+    cases: dict[str, Case]
+
+    def __str__(self) -> str:
+        return bounds_text(self)
+
+
+def bounds_text(result: Bounds, width: int = 100) -> str:
     text = StringIO()
-    Console(file=text, width=100, force_jupyter=False).print(bounds_view(result))
+    Console(file=text, width=width, force_jupyter=False).print(bounds_view(result))
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 

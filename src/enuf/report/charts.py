@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from enuf.base.errors import DataError, check_choice, import_extra
-from enuf.forecasting.results import Forecast, Metric, Target
+from enuf.forecasting.results import Answer, MetricForecast, Target
 from enuf.theory.floor import Floor
 
 if TYPE_CHECKING:
@@ -24,11 +24,11 @@ _MOST_SPANS_AWAY = 1.5  # a level further from the curve would squash it flat
 _CJK_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "PingFang SC", "Microsoft YaHei")
 
 
-def main_metric(forecast: Forecast) -> str:
+def main_metric(forecast: Answer) -> str:
     return forecast.plan.metric if forecast.plan else next(iter(forecast.metrics))
 
 
-def plot(forecast: Forecast, name: str | None = None, ax: "Axes | None" = None) -> "Axes":
+def plot(forecast: Answer, name: str | None = None, ax: "Axes | None" = None) -> "Axes":
     """`Forecast.plot`: the chart with its own labels and legend, in the user's Matplotlib style."""
     pyplot = import_extra("matplotlib.pyplot", "report")
     from matplotlib.font_manager import get_font_names
@@ -45,7 +45,7 @@ def plot(forecast: Forecast, name: str | None = None, ax: "Axes | None" = None) 
     return axes
 
 
-def draw(axes: "Axes", forecast: Forecast, name: str) -> None:
+def draw(axes: "Axes", forecast: Answer, name: str) -> None:
     metric, blue = forecast.metrics[name], COLOURS["curve"]
     shown = np.unique(np.linspace(0, len(metric.curve) - 1, _MOST_POINTS).round().astype(int))
     measured = np.array([(point.instances, point.value) for point in metric.curve])[shown]
@@ -69,7 +69,7 @@ def draw(axes: "Axes", forecast: Forecast, name: str) -> None:
     _mark_factors(axes, metric, forecast.instances)
 
 
-def target_on_chart(forecast: Forecast, name: str) -> Target | None:
+def target_on_chart(forecast: Answer, name: str) -> Target | None:
     """The target, if it belongs to this metric and is near enough to share its scale."""
     target, metric = forecast.target, forecast.metrics[name]
     if target is None or target.plotted_on != name:
@@ -105,7 +105,7 @@ def to_svg(paint: Callable[["Axes"], None], width: int, height: int) -> str:
     return re.sub(r"\s+", " ", svg)
 
 
-def inline_svg(forecast: Forecast, name: str, width: int, height: int) -> str:
+def inline_svg(forecast: Answer, name: str, width: int, height: int) -> str:
     """A chart for a page. It holds none of the user's words: the page puts them around it."""
     svg = to_svg(lambda axes: draw(axes, forecast, name), width, height)
     for variable, colour in COLOURS.items():
@@ -125,7 +125,7 @@ def _draw_floor(axes: "Axes", floor: Floor) -> None:
     _name_level(axes, "floor", floor.low, above=False, right=True)
 
 
-def _draw_target(axes: "Axes", metric: Metric, target: Target) -> None:
+def _draw_target(axes: "Axes", metric: MetricForecast, target: Target) -> None:
     level, orange = target.plotted_at, COLOURS["target"]
     axes.axhline(level, color=orange, linewidth=1.2, label="target")
     axes.update_datalim([(metric.curve[0].instances, level)])
@@ -152,7 +152,7 @@ def _name_level(axes: "Axes", text: str, level: float, *, above: bool, right: bo
     )
 
 
-def _frame(axes: "Axes", metric: Metric, noun: str) -> None:
+def _frame(axes: "Axes", metric: MetricForecast, noun: str) -> None:
     from matplotlib import ticker
 
     axes.autoscale_view()
@@ -180,7 +180,7 @@ def _frame(axes: "Axes", metric: Metric, noun: str) -> None:
     axes.set_axisbelow(True)
 
 
-def _mark_factors(axes: "Axes", metric: Metric, today: int) -> None:
+def _mark_factors(axes: "Axes", metric: MetricForecast, today: int) -> None:
     """Name today's size and the sizes asked about along the top, as many as have room."""
     left, right = np.log(axes.get_xlim())
     points_wide = 72 * axes.bbox.width / axes.figure.dpi

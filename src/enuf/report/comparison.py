@@ -1,10 +1,12 @@
-"""What `enuf compare` prints for text."""
+"""What `enuf compare` prints."""
 
 import math
+import textwrap
 
-from enuf.forecasting.comparing.estimators import Comparison, Contender
-from enuf.report.forecast import aligned
-from enuf.report.labelled import describe_advice
+from enuf.base.layout import aligned, printable
+from enuf.forecasting.comparing.estimators import Comparison, EstimatorScore
+from enuf.forecasting.crossover import Advice
+from enuf.forecasting.verdict import rounded
 
 
 def describe_comparison(comparison: Comparison, width: int = 100) -> str:
@@ -34,7 +36,7 @@ def describe_comparison(comparison: Comparison, width: int = 100) -> str:
     return "\n\n".join(parts)
 
 
-def _row(each: Contender, is_best: bool) -> list[str]:
+def _row(each: EstimatorScore, is_best: bool) -> list[str]:
     if each.zeros:
         behind = f"{100 * each.zeros:.3g}% of tokens get zero"
     elif is_best:
@@ -53,3 +55,18 @@ def _row(each: Contender, is_best: bool) -> list[str]:
 
 def _perplexity(number: float, decimals: int) -> str:
     return "infinite" if math.isinf(number) else f"{number:,.{max(decimals, int(number < 100))}f}"
+
+
+def describe_advice(advice: Advice, width: int = 100) -> str:
+    show = "{:.2%}".format if advice.unit == "rate" else "{:.3f}".format
+    ahead = advice.candidates[0].forecast
+    rows = [
+        [advice.metric.replace("_", " "), "now", *(f"{each.factor:,g}x" for each in ahead)],
+        ["", f"{advice.instances:,}", *(rounded(each.instances) for each in ahead)],
+        *(
+            [each.name, show(each.now), *(show(later.value) for later in each.forecast)]
+            for each in advice.candidates
+        ),
+    ]
+    verdict = [textwrap.fill(sentence, width) for sentence in advice.verdict]
+    return printable("\n".join([*verdict, "", aligned(rows)]))

@@ -1,7 +1,7 @@
 """What `enuf counts` prints."""
 
-from enuf.api.counts import AdjustedCounts, CountSummary
-from enuf.report.forecast import aligned
+from enuf.base.layout import aligned
+from enuf.counting.summary import AdjustedCounts, CountSummary
 
 _SHOWN = range(1, 6)
 

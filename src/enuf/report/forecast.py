@@ -4,14 +4,14 @@ import textwrap
 
 import numpy as np
 
-from enuf.forecasting.results import Forecast, Metric
+from enuf.base.layout import GAP, aligned, printable
+from enuf.forecasting.results import Answer, MetricForecast
 from enuf.forecasting.verdict import rounded
 
 _CHART_ROWS, _CHART_COLUMNS = 10, 56
-_GAP = "  "
 
 
-def describe(forecast: Forecast, width: int = 100) -> str:
+def describe(forecast: Answer, width: int = 100) -> str:
     """Plain ASCII but for users' own words, so that it survives any terminal or log."""
     parts = ["\n".join(textwrap.fill(line, width) for line in forecast.verdict)]
     if forecast.metrics:
@@ -27,11 +27,12 @@ def describe(forecast: Forecast, width: int = 100) -> str:
     ]:
         parts.append(textwrap.fill("; ".join(facts), width))
     parts.append(textwrap.fill(" ".join(forecast.assumptions), width))
-    text = "\n\n".join(part for part in parts if part)
-    return "".join(each if each.isprintable() or each == "\n" else "?" for each in text)
+    return printable("\n\n".join(part for part in parts if part))
 
 
-def describe_demo(pilot: Forecast, whole: Forecast, documents: str) -> str:
+def describe_demo(pilot: Answer, whole: Answer, *, is_speeches: bool) -> str:
+    documents = "speeches" if is_speeches else "documents"
+    credit = "\nThe State of the Union texts are from the American Presidency Project.\n"
     rows = [["", "the tenth", "forecast for all", "90% interval", "measured on all", ""]]
     for name, metric in pilot.metrics.items():
         (ahead,), truth = metric.forecast, whole.metrics[name].now
@@ -49,20 +50,12 @@ def describe_demo(pilot: Forecast, whole: Forecast, documents: str) -> str:
     return (
         f"A trigram model's forecast from {pilot.documents:,} random {documents} "
         f"({pilot.instances:,} tokens),\nbeside the truth on all {whole.documents:,} "
-        f"({whole.instances:,} tokens):\n\n{aligned(rows)}"
+        f"({whole.instances:,} tokens):\n\n{aligned(rows)}\n{credit if is_speeches else ''}"
+        "Now try your own text: enuf forecast FOLDER --tokenize words --lower"
     )
 
 
-def aligned(rows: list[list[str]]) -> str:
-    """A table whose first column is flush left and the others flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        _GAP.join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
-        for first, *rest in rows
-    )
-
-
-def interval(metric: Metric, low: float, high: float) -> str:
+def interval(metric: MetricForecast, low: float, high: float) -> str:
     return f"{metric.show(low).removesuffix(' bits')} to {metric.show(high).removesuffix(' bits')}"
 
 
@@ -72,7 +65,7 @@ def show_fact(fact: object) -> str:
     return f"{fact:,}" if isinstance(fact, int) else str(fact)
 
 
-def _table(forecast: Forecast, width: int) -> str:
+def _table(forecast: Answer, width: int) -> str:
     """Metrics down and sizes across, in as many tables as the width needs."""
     metrics = list(forecast.metrics.values())
     columns = [["now", f"{forecast.instances:,}"]]
@@ -85,14 +78,14 @@ def _table(forecast: Forecast, width: int) -> str:
             column += [metric.show(each.value), interval(metric, each.low, each.high)]
     tables = [[labels]]
     for column in columns:
-        needed = sum(max(map(len, each)) + len(_GAP) for each in (*tables[-1], column))
-        if needed > width + len(_GAP) and len(tables[-1]) > 1:
+        needed = sum(max(map(len, each)) + len(GAP) for each in (*tables[-1], column))
+        if needed > width + len(GAP) and len(tables[-1]) > 1:
             tables.append([labels])
         tables[-1].append(column)
     return "\n\n".join(aligned(list(map(list, zip(*table, strict=True)))) for table in tables)
 
 
-def _chart(forecast: Forecast, name: str, columns: int) -> str:
+def _chart(forecast: Answer, name: str, columns: int) -> str:
     metric = forecast.metrics[name]
     measured = np.array([(np.log(point.instances), point.value) for point in metric.curve])
     ahead = np.array([(np.log(e.instances), e.value, e.low, e.high) for e in metric.band])

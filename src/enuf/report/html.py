@@ -21,7 +21,7 @@ from enuf.base.files import (
     format_suffix,
     open_output,
 )
-from enuf.forecasting.results import Estimate, Forecast
+from enuf.forecasting.results import Answer, Estimate
 from enuf.forecasting.verdict import money, rounded
 from enuf.report.charts import inline_svg, main_metric, target_on_chart
 from enuf.report.forecast import describe, interval, show_fact
@@ -52,14 +52,14 @@ def check_report(path: PathName, inputs: Iterable[object] = ()) -> None:
     check_output(path, inputs)
 
 
-def save_report(forecast: Forecast, path: PathName, title: str = "") -> None:
+def save_report(forecast: Answer, path: PathName, title: str = "") -> None:
     check_report(path)
     page = _render("page.html", forecast, title)
     with open_output(path) as file:
         file.write(page.encode())
 
 
-def for_notebook(forecast: Forecast) -> str:
+def for_notebook(forecast: Answer) -> str:
     """The verdict, the main chart and the table; without the extra, what the terminal shows."""
     try:
         return _render("notebook.html", forecast, "")
@@ -81,7 +81,7 @@ def title_of(data: Sequence[Any], label: str | None = None) -> str:
     return " in ".join(filter(None, [label, title]))
 
 
-def _render(template: str, forecast: Forecast, title: str) -> str:
+def _render(template: str, forecast: Answer, title: str) -> str:
     jinja2 = import_extra("jinja2", "report")
     import_extra("matplotlib", "report")
     pages = jinja2.Environment(
@@ -108,7 +108,7 @@ def _render(template: str, forecast: Forecast, title: str) -> str:
     return str(pages.get_template(template).render())
 
 
-def _steps(forecast: Forecast) -> list[Step]:
+def _steps(forecast: Answer) -> list[Step]:
     """The plan's sizes and those asked about, smallest first."""
     plan, target, today = forecast.plan, forecast.target, forecast.instances
     if plan is None:

@@ -1,13 +1,46 @@
 """What the commands say about a model."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
+from enuf.base.files import PathName
 from enuf.models.ngram.info import TOLERANCE, Info
+from enuf.models.ngram.model import Model
+from enuf.models.ngram.text_model import TextModel
+
+if TYPE_CHECKING:
+    from enuf.models.ngram.mixture import Mixture
 
 
-def describe_sizes(sizes: tuple[int, ...]) -> str:
-    return f"order {len(sizes)}, {sum(sizes):,} n-grams"
+Summary = tuple[Mapping[str, Any], str]
+"""What a command says of the model that it wrote: as JSON, and in words."""
+
+
+def trained(model: Any, output: PathName) -> Summary:
+    if not isinstance(model, TextModel):
+        facts = model.info()
+        sizes = "{values:,} labels and {bins:,} bins from {instances:,} instances".format(**facts)
+        return facts, f"{output}: {sizes}"
+    facts, words = converted(model, output)
+    training = cast(Model, model).training
+    return {**facts, **training}, f"{words} from {training['instances']:,} tokens"
+
+
+def converted(model: Any, output: PathName) -> Summary:
+    facts = {"order": model.order, "ngrams": model.sizes}
+    return facts, f"{output}: order {model.order}, {sum(model.sizes):,} n-grams"
+
+
+def pruned(model: Model, output: PathName) -> Summary:
+    (facts, words), how = converted(model, output), model.training["entropy_pruning"]
+    return {**facts, **how}, f"{words} of {how['ngrams_before']:,}"
+
+
+def mixed(mixture: "Mixture", names: Sequence[PathName], output: PathName) -> Summary:
+    order, words, weights = mixture.order, len(mixture.vocabulary), mixture.weights
+    lines = [f"  {weight:.4f}  {name}" for weight, name in zip(weights, names, strict=True)]
+    text = "\n".join([f"{output}: order {order}, {words:,} words", *lines])
+    return {"order": order, "words": words, "weights": weights}, text
 
 
 def describe_info(info: Info) -> str:

@@ -1,8 +1,7 @@
 """Columns of scores to lines of TSV or JSON, with no loop in Python over the rows."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import BinaryIO
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import orjson
@@ -13,17 +12,9 @@ from enuf.data.text.spans import Spans
 from enuf.data.text.vocabulary import Vocabulary
 from enuf.models.ngram.scoring import Columns
 
-_CONTROL = re.compile(rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 _TSV_QUOTED = re.compile(rb'["\t\n\r]')
 # A spreadsheet would run a cell that starts like a formula. Bare punctuation is harmless.
 _FORMULA = re.compile(rb"[=+\-@].*[\w(]", re.DOTALL)
-
-
-def write_text(file: BinaryIO, pieces: Iterable[bytes | memoryview]) -> None:
-    """Write results. A terminal is shown the control characters in users' text, and obeys none."""
-    if file.isatty():
-        pieces = (_CONTROL.sub(lambda m: b"\\u%04x" % m[0][-1], bytes(piece)) for piece in pieces)
-    file.writelines(pieces)
 
 
 def tsv_header(columns: Columns) -> bytes:
@@ -96,6 +87,7 @@ def _join(cells: Sequence[Spans], before: Sequence[bytes], ending: bytes) -> Byt
 
 @kernel
 def _append(text: Bytes, begin: Integers, end: Integers, at: Integers, out: Bytes) -> None:
+    """Copy each row's cell to out[at[row]:], and move `at` past it."""
     for row in range(len(begin)):
         cell, target = text[begin[row] : end[row]], out[at[row] :]
         for i in range(len(cell)):

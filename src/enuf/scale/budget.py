@@ -1,23 +1,19 @@
 """The memory budget: what was asked for, what the machine has, and what is left for the work."""
 
-import ctypes
-import re
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Self
 
+from enuf.base.arrays import release_freed_memory
 from enuf.base.errors import UsageError
+from enuf.base.parsing import BYTE_UNITS, byte_count
 
 MB = 1 << 20
 LEAST_BUDGET = MB
 SMALL = 64 * MB  # a job of this size is not worth asking how much memory there is
 WORD_BYTES = 200  # at the peak, while a vocabulary is renumbered
 
-_UNITS = "KMGT"
-_SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d*)?|\.\d+)\s*(?:([KMGT])I?)?B?\s*")
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _SHARE_OF_AVAILABLE = 0.8
 _FOR_CODE = 64 * MB  # kernels that are yet to be loaded
@@ -51,19 +47,12 @@ class Budget:
 
     def left(self) -> int:
         """What is spare by now."""
-        give_back()
+        release_freed_memory()
         return min(self.spare, self.of(self.total).spare)
 
     def threads(self, wanted: int, each: int = 0) -> int:
         """As many of these threads as have room to work in."""
         return max(1, min(wanted, self.spare // max(each, _PER_THREAD)))
-
-
-def give_back() -> None:
-    """The GNU C library keeps freed memory for the thread that had it, unless it is asked."""
-    if sys.platform == "linux":
-        with suppress(AttributeError):
-            ctypes.CDLL(None).malloc_trim(0)
 
 
 def counting_bytes(order: int) -> int:
@@ -73,17 +62,15 @@ def counting_bytes(order: int) -> int:
 
 def parse(memory: int | str) -> int:
     """Bytes, from a number or from a size such as 400M or 1.5GB. A K is 1,024."""
-    size = int(memory) if isinstance(memory, Integral) else 0
-    if isinstance(memory, str) and (found := _SIZE.fullmatch(memory.upper())):
-        size = int(float(found[1]) * 1024 ** (_UNITS.index(found[2]) + 1 if found[2] else 0))
+    size = byte_count(memory)
     if size < LEAST_BUDGET:
         raise UsageError(f"memory must be a size of 1M or more, such as 400M or 2G, not {memory!r}")
     return size
 
 
 def spell(size: float) -> str:
-    power = min(max(int(size).bit_length() - 1, 10) // 10, len(_UNITS))
-    return f"{size / 1024**power:,.1f}".removesuffix(".0") + _UNITS[power - 1]
+    power = min(max(int(size).bit_length() - 1, 10) // 10, len(BYTE_UNITS))
+    return f"{size / 1024**power:,.1f}".removesuffix(".0") + BYTE_UNITS[power - 1]
 
 
 def available() -> int:

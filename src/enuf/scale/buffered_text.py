@@ -14,7 +14,7 @@ from enuf.base.arrays import Ids
 from enuf.base.errors import DataError
 from enuf.base.files import COMPRESSIONS, STANDARD_STREAM, find_files
 from enuf.counting.ngrams.count import NgramInstances
-from enuf.data.inputs import Input, Reading, describe, no_documents
+from enuf.data.inputs import Input, Reading, describe, no_origins
 from enuf.data.text.corpus import Corpus, join_sentences
 from enuf.data.text.sentences import Sentences, read_sentences
 from enuf.data.text.vocabulary import END, Vocabulary
@@ -49,7 +49,7 @@ class Text:
         """Read on until the text ends, or until has_room(tokens, words) fails."""
         tokens = sum(len(batch.tokens) for batch in self._held)
         for batch in self._rest:
-            self._held.append(replace(batch, begun=no_documents()))
+            self._held.append(replace(batch, begun=no_origins()))
             tokens += len(batch.tokens)
             if tokens and not has_room(tokens, len(self.vocabulary)):
                 return False

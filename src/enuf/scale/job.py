@@ -15,7 +15,7 @@ from enuf.scale.budget import SMALL, WORD_BYTES, Budget, counting_bytes, spell
 from enuf.scale.buffered_text import Held, Text
 from enuf.scale.resuming import begin, clear, identity, owning, resume, scratch_for, was_begun
 from enuf.scale.spilling import Spilled, spill
-from enuf.scale.workers import hire
+from enuf.scale.workers import start_workers
 
 
 @dataclass(frozen=True)
@@ -63,17 +63,17 @@ class Job:
         """How many threads have room, if each needs this many bytes."""
         return self._budget.threads(thread_count(), each) if self._budget else thread_count()
 
-    def fits(self, weight: float = 1.0, obstacle: str | None = None) -> bool:
+    def fits(self, weight: float = 1.0, only_in_memory: str | None = None) -> bool:
         """Whether to work in memory, on a job that takes `weight` times what counting does.
 
-        An `obstacle` says why the job cannot run in parts. It is then refused if it must.
+        An `only_in_memory` says why the job cannot run in parts. It is then refused if it must.
         """
         memory, remote = self._resources.memory, self._resources.scheduler is not None
-        if obstacle and remote:
-            raise UsageError(f"{obstacle}, so it cannot use a scheduler")
-        if remote or (not obstacle and was_begun(self._scratch)):
+        if only_in_memory and remote:
+            raise UsageError(f"{only_in_memory}, so it cannot use a scheduler")
+        if remote or (not only_in_memory and was_begun(self._scratch)):
             return False
-        if obstacle and memory is None:
+        if only_in_memory and memory is None:
             weight /= 3  # only the worst text needs the whole estimate, so try
 
         def has_room(tokens: float, words: int) -> bool:
@@ -83,13 +83,15 @@ class Job:
 
         if self.listed or self.recipe is not self._held:  # these are read afresh
             size = self._held.text.stored_bytes()
-            fits = bool(obstacle) if size is None else has_room(size / 3, 0)
+            fits = bool(only_in_memory) if size is None else has_room(size / 3, 0)
         else:
             with working(self.threads()):
                 fits = self._held.text.fits(has_room)
-        if obstacle and not fits:
+        if only_in_memory and not fits:
             total = spell(self.budget.total)
-            raise UsageError(f"{obstacle}, and {describe(self.inputs)} may not fit in {total}")
+            raise UsageError(
+                f"{only_in_memory}, and {describe(self.inputs)} may not fit in {total}"
+            )
         return fits
 
     @contextmanager
@@ -100,7 +102,7 @@ class Job:
             with (
                 working(self.threads()),
                 owning(scratch, resumable=self._resources.resumable),
-                hire(self._resources.scheduler) as workers,
+                start_workers(self._resources.scheduler) as workers,
             ):
                 workers.check(scratch)
                 spilled = resume(job, workers, scratch, budget, listed=self.listed)

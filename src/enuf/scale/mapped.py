@@ -4,8 +4,7 @@ import mmap
 from collections.abc import Iterable
 from typing import Any, BinaryIO, cast
 
-from enuf.base.arrays import Array
-from enuf.scale.budget import give_back
+from enuf.base.arrays import Array, release_freed_memory
 
 
 def release(array: Array) -> None:
@@ -20,7 +19,7 @@ def release(array: Array) -> None:
 def releasing(file: BinaryIO, array: Array) -> BinaryIO:
     """The same file, for a writer that reads through a mapped array as it goes."""
 
-    give_back()
+    release_freed_memory()
 
     class Releasing:
         write = staticmethod(file.write)

@@ -2,6 +2,15 @@
 
 A shard holds a range of contexts, so the sums over a context are its own. The probability of an
 n-gram's suffix comes to it through a run, since a run that has the one also has the other.
+
+Tasks pass these arrays through the scratch folder, one of each for each order:
+
+    count, value, start, entry, coarser   from counting
+    adjusted                              from _adjust to _smooth: continuation counts
+    probability                           from _smooth to the next order's _pass_up
+    below                                 from _pass_up to _smooth: the suffixes' probabilities
+    collected                             from _collect to _smooth: `below`, by entry
+    log10, pruned, first, backoff         from _smooth to the model
 """
 
 from collections.abc import Sequence
@@ -15,8 +24,7 @@ from enuf.counting.spectrum import spectrum
 from enuf.data.text.vocabulary import BEGIN
 from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Shares
-from enuf.estimators.katz import Katz, back_off
-from enuf.estimators.kneser_ney import KneserNey
+from enuf.estimators.katz import back_off
 from enuf.models.trie.build import interpolate, pruned_shares, take_log10
 from enuf.scale.counting import Exchange, Shards
 from enuf.scale.scratch import Places, Scratch, between
@@ -55,11 +63,11 @@ def smooth_in_parts(
     for their contexts.
     """
     smoothed: list[tuple[Integers, Shares]] = []
-    precision = np.float64 if isinstance(estimator, Katz) else np.float32
+    precision = np.float64 if estimator.backs_off else np.float32
     for depth, (level, exchange) in enumerate(levels):
         order, inboxes = f"order {depth + 1}", exchange.to_shards()
         lower, weights = levels[depth - 1][0] if depth else None, "count"
-        if isinstance(estimator, KneserNey) and depth + 1 < len(levels):
+        if estimator.continuation_counts and depth + 1 < len(levels):
             weights = "adjusted"
             # The instances of a finer entry count once here: all the others are passed down.
             pass_down(workers, scratch, "repeats", levels[depth + 1], exchange, but=1)
@@ -68,13 +76,14 @@ def smooth_in_parts(
         if depth:
             linking = [(depth, places, precision) for places in levels[depth - 1][1].to_runs()]
             workers.run(scratch, f"linking {order}", _pass_up, linking)
-            if isinstance(estimator, Katz):
+            if estimator.backs_off:
                 workers.run(scratch, f"collecting {order}", _collect, [(level, p) for p in inboxes])
         scratch.discard(*level.names("down coarser"), f"probability{depth - 1}")
         recipe = _Recipe(level, lower, estimator, weights, np.sum(tallies, axis=0), prune, values)
         sizes = workers.run(scratch, f"smoothing {order}", _smooth, [(recipe, p) for p in inboxes])
-        spent = "below adjusted entry start collected" + " value" * bool(prune[depth])
-        scratch.discard(*level.names(spent), f"count{depth - 1}")
+        scratch.discard(*level.names("below adjusted entry start collected"), f"count{depth - 1}")
+        if prune[depth]:
+            scratch.discard(level.name("value"))
         found = recipe.split(np.zeros(1, np.uint32), np.zeros(0, level.count_type))
         smoothed.append((offsets_of(np.concatenate(sizes)), found))
     scratch.discard(f"count{len(levels) - 1}")
@@ -121,7 +130,7 @@ def _smooth(scratch: Scratch, shard: int, recipe: _Recipe, places: Places) -> In
     begin, end = start[0], start[-1]
     start, mine = (start - begin).astype(np.uint32), slice(first - begin, last - begin)
     shares = recipe.split(start, level.counts(scratch, begin, end, recipe.weights))
-    if isinstance(recipe.estimator, Katz):
+    if recipe.estimator.backs_off:
         below = np.full(end - begin, 1 / recipe.values)
         if lower:
             whole_bins = between(level.edges, begin, end)

@@ -1,6 +1,7 @@
 """Reading an input into a scratch folder, with the checks that it can be built there."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError
 from enuf.base.files import format_suffix
 from enuf.counting.ngrams.count import count_ngrams
+from enuf.data.formats import FORMATS
 from enuf.data.inputs import describe
 from enuf.data.text.corpus import common_words
 from enuf.data.text.vocabulary import END, Vocabulary
@@ -19,7 +21,6 @@ from enuf.scale.scratch import Scratch
 from enuf.scale.spool import ListedSpool, Spool
 from enuf.scale.workers import Workers
 
-_PLAIN = ("", ".txt", ".text", ".tok")
 _SCRATCH_PER_ROW = 24  # bytes at the peak, for each n-gram of each run
 _SENTENCE_BYTES = 12  # for each token of a sentence, which is read whole
 _SAMPLE_TOKENS = 1 << 19
@@ -116,5 +117,9 @@ def _estimate(text: Text, order: int) -> tuple[float, float]:
     length = np.mean((end - begin + (text.reading.tokenizer.tokenize != "chars"))[sample])
     # A record holds more than its text, and a folder may hold more than text.
     files = [file for file in text.files if file.is_file() and text.reading.format != "jsonl"]
-    size = sum(file.stat().st_size for file in files if format_suffix(file) in _PLAIN)
+    size = sum(file.stat().st_size for file in files if _is_plain_text(file))
     return _SCRATCH_PER_ROW * rows / len(sample), float(size / length)
+
+
+def _is_plain_text(file: Path) -> bool:
+    return format_suffix(file) in ("", *FORMATS["text"].suffixes)

@@ -103,5 +103,6 @@ def _give_once(entry: Ids, count: Array, but: int, sent: Array) -> None:
 
 @kernel
 def _add_at(totals: Array, index: Ids, amounts: Array) -> None:
+    """np.add.at(totals, index, amounts), without the GIL."""
     for i in range(len(index)):
         totals[index[i]] += amounts[i]

@@ -36,7 +36,7 @@ def train_within(
 ) -> Model | ClassModel:
     """Train, and write the job's output."""
     weight = 3 if estimator.needs_held_out else 2 if estimator.reads_coarser else 1
-    if not job.fits(weight, obstacle(estimator, job.recipe, listed=job.listed)):
+    if not job.fits(weight, only_in_memory(estimator, job.recipe, listed=job.listed)):
         assert isinstance(estimator, Discounting)
         with job.spilled() as spilled:
             return train_in_parts(spilled, job.recipe, estimator, prune, job.output)
@@ -51,9 +51,11 @@ def train_within(
     return replace(model, notices=(*job.notices, *model.notices))
 
 
-def obstacle(estimator: Estimator | None, recipe: Recipe, *, listed: bool = False) -> str | None:
+def only_in_memory(
+    estimator: Estimator | None, recipe: Recipe, *, listed: bool = False
+) -> str | None:
     """Why this cannot run in parts, if it cannot."""
-    if estimator and (not isinstance(estimator, Discounting) or estimator.needs_held_out):
+    if estimator and not _smooths_in_parts(estimator):
         others = "kneser-ney, witten-bell, absolute and katz"
         return f"{estimator.name} works only in memory (unlike {others})"
     if recipe.classes is not None:
@@ -61,6 +63,13 @@ def obstacle(estimator: Estimator | None, recipe: Recipe, *, listed: bool = Fals
     if listed and (recipe.min_count > 1 or recipe.max_vocab is not None):
         return "rare words are dropped from count files only in memory (unlike with --vocab)"
     return None
+
+
+def _smooths_in_parts(estimator: Estimator) -> bool:
+    """The parts never call `counted` or `shares`, so a user's subclass must run in memory."""
+    return (
+        isinstance(estimator, Discounting) and estimator.built_in and not estimator.needs_held_out
+    )
 
 
 def train_in_parts(

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ class Workers:
     """How many tasks run at once."""
     limit: float | None = None
     """The memory for each task in another process. None where tasks share this one's."""
+    _stages: Iterator[int] = field(default_factory=count, init=False)
+    """Numbers the stages' checkpoints. A resumed job runs the same stages in the same order."""
 
     def room(self, spare: int) -> int:
         """The bytes that a task may use."""
@@ -46,10 +49,10 @@ class Workers:
         self, scratch: Scratch, stage: str, task: Task, arguments: Iterable[tuple[Any, ...]]
     ) -> list[Array]:
         """One task for each tuple of arguments. Those that an earlier try finished are skipped."""
-        futures = []
+        futures, record = [], f"finished{next(self._stages)}"
         try:
             for part, given in enumerate(arguments):
-                futures.append(self.executor.submit(_once, scratch, stage, task, part, *given))
+                futures.append(self.executor.submit(_once, scratch, record, task, part, *given))
             for done, future in enumerate(as_completed(futures)):
                 report(stage, done / len(futures))
                 future.result()
@@ -59,8 +62,7 @@ class Workers:
                 future.cancel()
 
 
-def _once(scratch: Scratch, stage: str, task: Task, part: int, *arguments: Any) -> Array:
-    record = stage.replace(" ", "-")
+def _once(scratch: Scratch, record: str, task: Task, part: int, *arguments: Any) -> Array:
     if not scratch.has(record, part):
         with working(threads=1):
             result = task(scratch, part, *arguments)
@@ -69,7 +71,7 @@ def _once(scratch: Scratch, stage: str, task: Task, part: int, *arguments: Any) 
 
 
 @contextmanager
-def hire(scheduler: Any) -> Iterator[Workers]:
+def start_workers(scheduler: Any) -> Iterator[Workers]:
     """Local threads; or a Dask address or Client; or any other Executor."""
     if isinstance(scheduler, Executor):
         yield Workers(scheduler, thread_count())

@@ -41,10 +41,12 @@ class ClassAttachment(System):
         self,
         train: Any,
         *,
-        wordnet: PathName,
+        wordnet: PathName | None = None,
         confidence: float | None = None,
         encoding: str = "utf-8",
     ) -> None:
+        if wordnet is None:
+            raise UsageError("class-attachment needs --wordnet")
         if confidence is not None and not (isinstance(confidence, Real) and 0.5 <= confidence < 1):
             raise UsageError(f"confidence must be at least 0.5 and below 1, not {confidence!r}")
         self._confidence, self._encoding = confidence, encoding

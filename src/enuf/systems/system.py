@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any, ClassVar, Self
 
@@ -11,26 +11,34 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enuf.base.arrays import Array, Integers
+from enuf.base.defaults import AT
 from enuf.base.errors import DataError, UsageError
+from enuf.base.parsing import TargetLike
+from enuf.base.results import Result
 from enuf.base.work import report
+from enuf.data.folds import Folds, cross_validation, deal, effective_documents, shuffled
 from enuf.data.tables.arrow import Texts
 from enuf.data.tables.table import Column
-from enuf.forecasting.answer import Question, Study, TargetLike, conclude
+from enuf.forecasting.answer import Question
 from enuf.forecasting.extrapolating.power_law import project_score
-from enuf.forecasting.measuring.curves import Curve, Effort, measure
-from enuf.forecasting.measuring.folds import deal, effective_documents
-from enuf.forecasting.measuring.pilot import Doubts
-from enuf.forecasting.results import Forecast
+from enuf.forecasting.extrapolating.projection import Projection
+from enuf.forecasting.measuring.curves import Scorer
+from enuf.forecasting.measuring.designs import Effort
+from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.measuring.pilot import Evidence, Pilot
+from enuf.forecasting.study import Study, Task, run_study
+from enuf.report.forecast import describe
+from enuf.report.result import Forecast
 from enuf.systems.readers.examples import Examples, ids_in, texts_of
+from enuf.theory.floor import wilson
 
 FOLDS = 10
 _LEAST_BLOCKS = 96
 _Z = NormalDist().inv_cdf(0.95)
-_EFFORT = Effort(training=1, rounds=1)
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Assessment(Result):
     """A system's row of Table 1. Rates are fractions, and `low` to `high` is a 90% interval."""
 
     system: str
@@ -52,9 +60,22 @@ class Assessment:
         return self.m / self.L if self.L else float("inf")
 
     def to_dict(self) -> dict[str, Any]:
-        """What `enuf system --json` prints."""
-        forecast = self.forecast and self.forecast.to_dict()
-        return vars(self) | {"m:L": self.m_to_L, "forecast": forecast}
+        return super().to_dict() | {"m:L": self.m_to_L}
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def describe(self, width: int = 100) -> str:
+        lost = "; the system does not beat it" * (self.accuracy <= self.baseline)
+        lines = [
+            f"accuracy  {self.accuracy:.1%} (90% interval {self.low:.1%} to {self.high:.1%})",
+            f"baseline  {self.baseline:.1%} ({self.baseline_name}{lost})",
+            f"cases     {self.cases:,} ({self.method})",
+            f"m         {self.m:,}",
+            f"L         {self.L:,}",
+            f"m:L       {self.m_to_L:,.3g}",
+        ]
+        return "\n".join(lines + (["", describe(self.forecast, width)] if self.forecast else []))
 
 
 class System(ABC):
@@ -118,50 +139,15 @@ class System(ABC):
         self,
         test: Any = None,
         *,
-        at: float | Iterable[float] = (2, 10, 100),
+        at: float | Iterable[float] = AT,
         target: TargetLike | None = None,
         seed: int = 0,
     ) -> Forecast:
         """The error with more training data: on these cases, or else on held-out documents."""
         question = Question.of(at, target)
         question.check_metric(["error"])
-        cases, _ = self._test_cases(test)
-
-        def score(training: Examples, held_out: Examples) -> dict[str, ArrayLike]:
-            system = self._refitted(training)
-            if cases is None:
-                return {"error": ~_right(system.decide(held_out), held_out)}
-            return {"error": 1 - _right(system.decide(cases), cases).mean()}
-
-        training = self.training
-        if cases is not None:  # nothing is held out, so cutting leaks nothing and evens the folds
-            training = training.cut(max(len(training) // _LEAST_BLOCKS, 1))
-        folds = deal(training, seed)
-        doubts = Doubts.of(folds, self.noun)
-        curves, assumptions = measure(folds, lambda _: score, _EFFORT), doubts.assumptions()
-        if cases is not None and curves:
-            # Every run meets the same cases, so the runs' spread leaves out the luck of those.
-            right = _right(self.decide(cases), cases)
-            low, high = interval(right, cases.sizes)
-            curve = curves["error"]
-            curves["error"] = Curve(
-                np.append(curve.instances, folds.instances),
-                np.append(curve.values, 1 - right.mean()),
-                float(np.hypot(curve.noise, (high - low) / (2 * _Z))),
-            )
-            assumptions = (
-                "New data comes from the same source as this. Scores are on the test set.",
-            )
-        study = Study(
-            folds.instances,
-            folds.documents,
-            {name: project_score(name, curve, doubts) for name, curve in curves.items()},
-            noun=self.noun,
-            too_little=doubts.too_little,
-            assumptions=assumptions,
-            warnings=doubts.warnings(),
-        )
-        return conclude(study, question)
+        task = _SystemTask(self, self._test_cases(test)[0])
+        return Forecast.of(run_study(task, seed), question)
 
     def unseen(self, cases: Examples) -> Array:
         """Which test cases to keep: a system may know that its training text holds some."""
@@ -195,18 +181,62 @@ class System(ABC):
 
     def _cross_validate(self, seed: int) -> list[tuple[Array, Array, Integers]]:
         data = deal(self.training, seed).data
-        order = np.random.default_rng(seed).permutation(len(data.sizes))
+        order = shuffled(len(data.sizes), seed)
         if len(order) < 2:
             raise DataError("there is too little data to cross-validate: give --test")
-        return [
-            self._refitted(data.take(np.setdiff1d(order, fold)))._marks(data.take(fold))
-            for fold in np.array_split(order, min(FOLDS, len(order)))
-        ]
+        splits = cross_validation(data, np.array_split(order, min(FOLDS, len(order))))
+        return [self._refitted(training)._marks(test) for training, test in splits]
 
     def _refitted(self, training: Examples) -> Self:
         system = copy(self)
         system.fit(training)
         return system
+
+
+class _SystemTask(Task[Examples]):
+    """A system's error: on these cases, or else on held-out documents."""
+
+    effort = Effort(training=1, rounds=1)
+
+    def __init__(self, system: System, cases: Examples | None) -> None:
+        self.data, self.noun, self._system, self._cases = (
+            system.training,
+            system.noun,
+            system,
+            cases,
+        )
+        if cases is not None:  # nothing is held out, so cutting leaks nothing and evens the folds
+            self.data = self.data.cut(max(len(self.data) // _LEAST_BLOCKS, 1))
+
+    def scorer(self, example: Examples) -> Scorer[Examples]:
+        def error(training: Examples, held_out: Examples) -> dict[str, ArrayLike]:
+            system, cases = self._system._refitted(training), self._cases
+            if cases is None:
+                return {"error": ~_right(system.decide(held_out), held_out)}
+            return {"error": 1 - _right(system.decide(cases), cases).mean()}
+
+        return error
+
+    def measure(self, folds: Folds[Examples], pilot: Pilot) -> Evidence:
+        evidence, cases = super().measure(folds, pilot), self._cases
+        if cases is None or not evidence.curves:
+            return evidence
+        # Every run meets the same cases, so the runs' spread leaves out the luck of those.
+        right, curve = _right(self._system.decide(cases), cases), evidence.curves["error"]
+        low, high = interval(right, cases.sizes)
+        with_today = Curve(
+            np.append(curve.instances, folds.instances),
+            np.append(curve.values, 1 - right.mean()),
+            float(np.hypot(curve.noise, (high - low) / (2 * _Z))),
+        )
+        return Evidence(pilot, {"error": with_today})
+
+    def project(self, evidence: Evidence) -> dict[str, Projection]:
+        return {"error": project_score("error", evidence.curves["error"], evidence.pilot)}
+
+    def finish(self, study: Study) -> Study:
+        assumption = "New data comes from the same source as this. Scores are on the test set."
+        return study if self._cases is None else replace(study, assumptions=(assumption,))
 
 
 def interval(right: Array, sizes: Integers) -> tuple[float, float]:
@@ -217,10 +247,7 @@ def interval(right: Array, sizes: Integers) -> tuple[float, float]:
         excess = np.add.reduceat(right - rate, np.cumsum(sizes) - sizes)
         variance = float(excess @ excess) / cases**2 * documents / (documents - 1)
         cases = min(cases, rate * (1 - rate) / variance) if variance else cases
-    spread = _Z**2 / cases
-    reach = (spread * rate * (1 - rate) + spread**2 / 4) ** 0.5
-    low, high = ((rate + spread / 2 + sign * reach) / (1 + spread) for sign in (-1, 1))
-    return max(low, 0.0), min(high, 1.0)
+    return wilson(rate, cases, -_Z), wilson(rate, cases, _Z)
 
 
 def _right(decided: Column, cases: Examples) -> Array:

@@ -66,8 +66,8 @@ def bracket_floor(
     most, spread = held_out or (left_out, 0.0)
     independent = most * (1 - most) / instances
     effective = instances * independent / spread**2 if spread**2 > independent > 0 else instances
-    high = min(_wilson(most, effective, _MARGIN_ABOVE), guess)
-    low = min(_wilson(least, effective, -_MARGIN_BELOW), high)
+    high = min(wilson(most, effective, _MARGIN_ABOVE), guess)
+    low = min(wilson(least, effective, -_MARGIN_BELOW), high)
 
     # Large bins need no prior: their floor lies between training and leave-one-out error.
     floors = (training_error + by_class(size - right)) / 2
@@ -85,7 +85,7 @@ def bracket_floor(
     return Floor(low, high, float(np.clip(estimate, low, high)))
 
 
-def _wilson(rate: float, trials: float, z: float) -> float:
+def wilson(rate: float, trials: float, z: float) -> float:
     """One end of Wilson's interval, which keeps a margin even when the rate is 0 or 1."""
     rate, pull = min(max(rate, 0.0), 1.0), z * z / trials
     margin = z * ((rate * (1 - rate) + pull / 4) / trials) ** 0.5

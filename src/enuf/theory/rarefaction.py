@@ -34,6 +34,7 @@ def rarefied_error(level: Level, values: int, keep: float = 1.0) -> float:
 
 @inline
 def _binomial(j: int, n: int, keep: float) -> float:
+    """The chance that j of n things are kept, each with the chance `keep`."""
     if j >= n:
         return keep**n if j == n else 0.0
     ways = math.lgamma(n + 1) - math.lgamma(j + 1) - math.lgamma(n - j + 1)

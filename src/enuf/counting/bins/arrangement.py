@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from enuf.base.arrays import Array, Integers
+from enuf.data.documents import positions
 from enuf.data.tables.table import Table
 
 
@@ -45,8 +46,7 @@ class Arrangement:
         """Each row's place in its sentence."""
         if self.sentence is None:
             return None
-        rows = np.arange(len(self.sentence), dtype=np.int32)
-        return rows - np.maximum.accumulate(rows * (np.diff(self.sentence, prepend=-1) != 0))
+        return positions(np.diff(self.sentence, prepend=-1))
 
     def offsets(self, rows: Integers) -> Integers | None:
         """Where each document starts among these rows, then the end."""

@@ -83,7 +83,8 @@ class Binning:
         arrangement = self.arrange(table)
         labelled = table.column(self.chain.label).ids[arrangement.order] >= 0
         rows = np.flatnonzero(labelled).astype(np.int32)
-        return LabelledInstances(self.place(table, arrangement), rows, arrangement.offsets(rows))
+        placed = self.place(table, arrangement)
+        return LabelledInstances(rows, arrangement.offsets(rows), placed.position, placed=placed)
 
     def values(self, table: Table) -> Integers:
         """Each row's value: MISSING if it has no label, or one that the first table lacked."""

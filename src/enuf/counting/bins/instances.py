@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from enuf.base.arrays import MISSING, Array, Floats, Integers, offsets_of
 from enuf.base.kernel import kernel
 from enuf.counting.counts import Counts, Level, Located
 from enuf.counting.lookup import find_entries
+from enuf.data.documents import Documents
 from enuf.data.tables.arrow import ranks
 
 
@@ -102,41 +103,15 @@ class Placed:
         return links[:-1]
 
 
-@dataclass(frozen=True)
-class LabelledInstances:
-    placed: Placed
-    rows: Integers
-    """The rows that are these instances, document by document."""
-    offsets: Integers | None
-    """Where each document starts in `rows`, then the end. None where each row is a document."""
+@dataclass(frozen=True, kw_only=True)
+class LabelledInstances(Documents):
+    """Some of the placed rows, in their documents."""
 
-    @property
-    def sizes(self) -> Integers:
-        if self.offsets is None:
-            return np.broadcast_to(np.int64(1), len(self.rows))
-        return np.diff(self.offsets)
+    placed: Placed
 
     @property
     def value(self) -> Integers:
         return self.placed.value[self.rows]
-
-    def take(self, documents: Integers) -> Self:
-        if self.offsets is None:
-            return replace(self, rows=self.rows[documents])
-        sizes = self.offsets[1:][documents] - self.offsets[documents]
-        offsets = offsets_of(sizes)
-        places = np.repeat(self.offsets[documents] - offsets[:-1], sizes) + np.arange(offsets[-1])
-        return replace(self, rows=self.rows[places], offsets=offsets)
-
-    def cut(self, most: int) -> Self:
-        """Blocks end with a sentence, unless the sentence is longer than a block."""
-        if self.offsets is None:
-            return self
-        within = np.arange(len(self.rows)) - np.repeat(self.offsets[:-1], self.sizes)
-        if self.placed.position is not None:
-            within = np.maximum(within - self.placed.position[self.rows] % most, 0)
-        starts = np.flatnonzero(np.diff(within // most) > 0) + 1
-        return replace(self, offsets=np.union1d(self.offsets, starts))
 
     def count(self) -> Counts:
         (layout, entries), weights = self.placed.layout, self.placed.weights
@@ -169,6 +144,7 @@ def level_of(bins: Integers, value: Integers, values: int) -> Level:
 
 @kernel
 def _tally(rows: Integers, entries: Integers, weights: Floats | None, count: Array) -> None:
+    """Add each row's weight, or 1, to the count of its entry in each slot."""
     for slot in range(len(entries)):
         for row in rows:
             if entries[slot, row] >= 0:

@@ -9,16 +9,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from enuf.base.arrays import MISSING, Ids
 from enuf.base.errors import DataError
-from enuf.base.files import PathName, display_name, format_suffix
+from enuf.base.files import PathName, display_name
 from enuf.counting.counts import Counts, Located
 from enuf.counting.lookup import find_entries
 from enuf.counting.ngrams.count import NgramInstances, possible_values
 from enuf.counting.ngrams.from_counts import Lines, completed, levels_of
 from enuf.data.decoding import read_lines
+from enuf.data.formats import format_of
 from enuf.data.text.corpus import Corpus
 from enuf.data.text.vocabulary import BEGIN
-
-_TABLES = (".csv", ".xlsx", ".parquet")
 
 Classes = PathName | Mapping[str, str]
 """Each word's class or stem, or a file with a word and its class on each line."""
@@ -95,7 +94,7 @@ def _read_classes(path: PathName, encoding: str) -> dict[str, str]:
 
 def _rows(path: PathName, encoding: str) -> Iterator[tuple[str, list[str]]]:
     """Each row's place and fields. In a plain list, quotes and commas are words like any other."""
-    if format_suffix(path) in _TABLES:
+    if format_of(path).name in ("csv", "xlsx", "parquet"):
         from enuf.data.tables.read import read_table  # it needs the [tables] extra
 
         table = read_table(path, encoding=encoding, columns=[])

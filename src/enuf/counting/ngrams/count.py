@@ -14,7 +14,7 @@ import numpy as np
 from enuf.base.arrays import MISSING, Ids, Integers, offsets_of, release_freed_memory
 from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.base.indexing import close_gaps, taken
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import AHEAD, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map, ranges, report, thread_count
 from enuf.counting.counts import Counts, Level, Located
@@ -25,7 +25,6 @@ from enuf.data.text.vocabulary import BEGIN, END
 MAX_ORDER = 64
 MAX_TOKENS = 2**32 - 2
 _NONE = 2**32 - 1  # the label of an n-gram that would run past the end of its sentence
-_AHEAD = 32
 _LONGEST_PIECE = 1 << 23
 
 
@@ -153,7 +152,7 @@ def _runs(contexts: Ids, labels: Ids, bins: int) -> tuple[Ids, Ids, Ids]:
 def _words_before(tokens: Ids, places: Ids, word: Ids, seen: Ids) -> None:
     """The word before each place, counted. Before the first place comes the last: a </s>."""
     for i in range(len(places)):
-        prefetch(tokens, places[min(i + _AHEAD, len(places) - 1)] - 1)
+        prefetch(tokens, places[min(i + AHEAD, len(places) - 1)] - 1)
         word[i] = tokens[places[i] - 1]
     for i in range(len(places)):
         seen[word[i]] += 1
@@ -169,8 +168,9 @@ def _deal(
     new_places: Ids,
     new_labels: Ids,
 ) -> None:
+    """Move each place, less one, and its label to its word's cursor. `boundary` ends an n-gram."""
     for i in range(len(word)):
-        soon = cursor[word[min(i + _AHEAD, len(word) - 1)]]
+        soon = cursor[word[min(i + AHEAD, len(word) - 1)]]
         prefetch(new_labels, soon + 4)
         to = cursor[word[i]]
         cursor[word[i]] = to + 1
@@ -182,6 +182,7 @@ def _deal(
 
 @kernel
 def _next_context(contexts: Ids, at: int) -> int:
+    """The first place from `at` on where a new context begins."""
     while 0 < at < len(contexts) and contexts[at] == contexts[at - 1]:
         at += 1
     return at
@@ -189,6 +190,7 @@ def _next_context(contexts: Ids, at: int) -> int:
 
 @kernel
 def _count_runs(contexts: Ids, suffixes: Ids) -> int:
+    """How many distinct (context, suffix) pairs there are. Equal pairs are adjacent."""
     runs = 0
     context = suffix = _NONE
     for i in range(len(suffixes)):

@@ -1,6 +1,5 @@
 """Corpora with a row for each word: CoNLL-U, word/TAG and plain columns."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,14 +7,15 @@ import numpy as np
 from enuf.base.arrays import Array, Integers
 from enuf.base.errors import DataError
 from enuf.data.tables.arrow import Text, Texts, matches, pa, pc, to_numpy
+from enuf.data.tables.file import TableFile
 from enuf.data.tables.table import Table, has_names
 
 CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
-def read_conllu(text: Text, name: str) -> Table:
+def read_conllu(file: TableFile) -> Table:
     """Words only: comments, multi-word ranges and empty nodes are left out."""
-    lines = _lines(text)
+    lines, name = _lines(file.text), file.name
     blank = matches(lines, "^$")
     rows = np.flatnonzero(~blank & ~matches(lines, r"^(#|\d+[-.]\d+\t)"))
     fields = _fields(pc.split_pattern(lines.take(rows), "\t"), len(CONLLU), name, rows)
@@ -28,9 +28,9 @@ def read_conllu(text: Text, name: str) -> Table:
     return _table(name, cells, rows, blank, new_document)
 
 
-def read_tagged(text: Text, name: str) -> Table:
+def read_tagged(file: TableFile) -> Table:
     """A sentence on each line. A token's tag follows its last slash."""
-    lines = _lines(text)
+    lines, name = _lines(file.text), file.name
     filled = np.flatnonzero(~matches(lines, "^$"))
     sentences = pc.ascii_split_whitespace(lines.take(filled))
     tokens, rows = sentences.flatten(), filled[to_numpy(pc.list_parent_indices(sentences))]
@@ -42,19 +42,17 @@ def read_tagged(text: Text, name: str) -> Table:
     return _table(name, cells, rows, np.ones(len(lines), bool), np.zeros(len(lines), bool))
 
 
-def read_columns(
-    text: Text, name: str, wanted: Sequence[str], names: Sequence[str] | None
-) -> Table:
+def read_columns(file: TableFile) -> Table:
     """Cells between white space. Blank lines, if any, separate sentences.
 
     The first line is a header only if it has the names that are asked for.
     """
-    lines = _lines(text)
+    lines, name, names = _lines(file.text), file.name, file.columns
     new_document = matches(lines, "^-DOCSTART-")
     blank = matches(lines, "^$") | new_document
     rows = np.flatnonzero(~blank)
     split = pc.ascii_split_whitespace(lines.take(rows))
-    first, asked = split[0].as_py() if len(rows) else [], names or wanted
+    first, asked = split[0].as_py() if len(rows) else [], names or file.wanted
     if not all(map(str.isdigit, asked)) and has_names(first, asked):
         names, rows, split = first, rows[1:], split[1:]
     titles = names or [str(place + 1) for place in range(len(first))]
@@ -63,12 +61,6 @@ def read_columns(
     if table.sentences is not None and len(table.sentences) > 1:
         return table
     return Table(table.cells, table.lines, table.files, decimal=".")
-
-
-def looks_tagged(head: str) -> bool:
-    """Whether nearly every token has a slash. A header has none, and the last may be cut."""
-    tagged = ["/" in token for token in head.split()]
-    return tagged[:1] == [True] and sum(tagged) >= 0.9 * (len(tagged) - 1)
 
 
 def _lines(text: Text) -> Texts:

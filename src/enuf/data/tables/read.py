@@ -6,28 +6,25 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError, check_choice
-from enuf.base.files import PathName, display_name, find_files, format_suffix, open_input
+from enuf.base.files import find_files, open_input
 from enuf.base.work import report
-from enuf.data.decoding import check_encoding, read_text
-from enuf.data.tables.annotated import looks_tagged, read_columns, read_conllu, read_tagged
-from enuf.data.tables.arrow import Text, pa, to_texts
-from enuf.data.tables.records import from_memory, read_parquet, read_records
-from enuf.data.tables.spreadsheets import find_delimiter, read_delimited, read_workbook
+from enuf.data.decoding import check_encoding
+from enuf.data.formats import FORMATS, HEAD_BYTES, TABLE_FORMATS, Format, format_of, looks_tagged
+from enuf.data.tables.arrow import pa, to_texts
+from enuf.data.tables.file import TableFile
+from enuf.data.tables.records import from_memory
+from enuf.data.tables.spreadsheets import find_delimiter
 from enuf.data.tables.table import Table, listed, match_names
 
-FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "conllu", "tagged", "columns")
-_EXTENSIONS = {f".{name}": name for name in FORMATS} | {
-    ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet", ".tab": "tsv", ".xlsm": "xlsx",
-}  # fmt: skip
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|copying|contents|changelog)(\.(txt|md|rst))?|~\$.*")
-_MAGIC = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xls"}
-_HEAD = 1 << 14
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_table(
@@ -44,7 +41,7 @@ def read_table(
     `columns` names the columns of a table with no header. If it is empty, they are 1, 2, 3...
     """
     if format is not None:
-        check_choice("format", format, FORMATS)
+        check_choice("format", format, TABLE_FORMATS)
     check_encoding(encoding)
     if isinstance(columns, str):
         columns = [name.strip() for name in columns.split(",")]
@@ -61,7 +58,7 @@ def read_table(
             if not chosen:
                 raise DataError(f"{path}: the folder holds no tables")
             skipped += sorted(set(files) - set(chosen))
-            tables += [_read_file(file, format, encoding, wanted, columns) for file in chosen]
+            tables += [_read(TableFile(file, encoding, wanted, columns), format) for file in chosen]
     else:
         tables = [from_memory(source, columns)]
     filled = [table for table in tables if table.rows]
@@ -80,66 +77,39 @@ def read_table(
 def _data_files(files: list[Path], format: str | None, encoding: str) -> list[Path]:
     """A folder's tables, without the notes that lie beside them."""
     files = [file for file in files if not _NOT_DATA.fullmatch(file.name.lower())]
-    named = {file: _EXTENSIONS.get(format_suffix(file)) for file in files}
-    if tables := [file for file in files if named[file] and format in (None, named[file])]:
+    names = TABLE_FORMATS if format is None else [format]
+    if tables := [file for file in files if format_of(file).name in names]:
         return tables
     if format not in (None, "tagged"):
         return files
 
     def is_tagged(file: Path) -> bool:
         with open_input(file) as stream:
-            return looks_tagged(stream.read(_HEAD // 8).decode(encoding, "replace"))
+            return looks_tagged(stream.read(HEAD_BYTES).decode(encoding, "replace"))
 
     return [file for file in files if is_tagged(file)] or files
 
 
-def _read_file(
-    path: PathName,
-    format: str | None,
-    encoding: str,
-    wanted: Sequence[str],
-    columns: Sequence[str] | None,
-) -> Table:
+def _read(file: TableFile, given: str | None) -> Table:
     report("reading")
-    name = display_name(path)
-    format = format or _EXTENSIONS.get(format_suffix(path)) or _binary_format(path)
-    if format == "xls":
-        raise DataError(f"{name}: an old Excel file; save it as .xlsx or CSV")
-    if format in ("parquet", "xlsx"):
-        with open_input(path) as stream:
-            data = stream.read()
-        if format == "parquet":
-            return read_parquet(data, name)
-        return read_workbook(data, name, wanted, columns)
-    text = Text.of(read_text(path, encoding))
-    match format or _guess_format(text.head(_HEAD)):
-        case "jsonl":
-            return read_records(text, name)
-        case "conllu":
-            return read_conllu(text, name)
-        case "tagged":
-            return read_tagged(text, name)
-        case "columns":
-            return read_columns(text, name, wanted, columns)
-    return read_delimited(text, name, wanted, columns)
+    format = format_of(file.path, given)
+    reader = format.reader or _format_by_content(file).reader
+    table: Table = resolve_name(f"enuf.data.tables.{reader}")(file)
+    return table
 
 
-def _binary_format(path: PathName) -> str | None:
-    if not Path(path).is_file():  # a pipe can be read only once
-        return None
-    with open_input(path) as stream:
-        return _MAGIC.get(stream.read(4))
-
-
-def _guess_format(head: str) -> str:
-    """The format of a file whose extension does not say."""
-    if re.match(r'\s*\{\s*"', head):
-        return "jsonl"
-    if re.search(r"(?m)^1(\t[^\t\n]+){9}$", head) and re.match(r"\s*(#|1[\t-])", head):
-        return "conllu"
-    if looks_tagged(head[: _HEAD // 8]):
-        return "tagged"
-    return "csv" if find_delimiter(head) else "columns"
+def _format_by_content(file: TableFile) -> Format:
+    start = file.binary(4) if Path(file.path).is_file() else b""  # a pipe can be read only once
+    if start == _OLD_EXCEL:
+        raise DataError(f"{file.name}: an old Excel file; save it as .xlsx or CSV")
+    for format in FORMATS.values():
+        if format.magic == start:
+            return format
+    head = file.text.head(HEAD_BYTES)
+    for format in FORMATS.values():
+        if format.looks_like and format.looks_like(head):
+            return format
+    return FORMATS["csv" if find_delimiter(head) else "columns"]
 
 
 def join_tables(tables: list[Table]) -> Table:

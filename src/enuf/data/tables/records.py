@@ -6,13 +6,16 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import orjson
 
 from enuf.base.errors import DataError, UsageError, import_extra
-from enuf.data.tables.arrow import Text, pa, pc, to_cells
+from enuf.data.tables.arrow import pa, pc, to_cells
+from enuf.data.tables.file import TableFile
 from enuf.data.tables.table import Table, check_shape, listed, named, unreadable
 
 
-def read_parquet(data: bytes, name: str) -> Table:
+def read_parquet(file: TableFile) -> Table:
+    data, name = file.binary(), file.name
     parquet = import_extra("pyarrow.parquet", "tables")
     try:
         table = parquet.ParquetFile(pa.BufferReader(data)).read()
@@ -22,9 +25,8 @@ def read_parquet(data: bytes, name: str) -> Table:
         raise unreadable(name, "Parquet file", error) from None
 
 
-def read_records(text: Text, name: str) -> Table:
-    import orjson
-
+def read_records(file: TableFile) -> Table:
+    text, name = file.text, file.name
     arrow_json = import_extra("pyarrow.json", "tables")
     with suppress(pa.ArrowException):  # PyArrow refuses a field whose kind varies
         table = _flat(arrow_json.read_json(pa.BufferReader(text.data)))

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from enuf.base.errors import DataError, import_extra
-from enuf.data.tables.arrow import Text, matches, pa, pc, to_cells, to_numpy, to_texts
+from enuf.data.tables.arrow import matches, pa, pc, to_cells, to_numpy, to_texts
+from enuf.data.tables.file import TableFile
 from enuf.data.tables.table import Table, check_shape, has_names, named, unreadable
 
 Row = Sequence[Any]
@@ -26,7 +27,8 @@ _HEAD_BYTES = 1 << 20
 _LONGEST_CELL = 2**31 - 1
 
 
-def read_delimited(text: Text, name: str, wanted: Sequence[str], names: Row | None) -> Table:
+def read_delimited(file: TableFile) -> Table:
+    text, name = file.text, file.name
     start, whole = text.head(_HEAD_BYTES), text.array
     delimiter = find_delimiter(start) or ","
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" \n{delimiter}][^\n{delimiter}]*)?)'
@@ -34,7 +36,7 @@ def read_delimited(text: Text, name: str, wanted: Sequence[str], names: Row | No
     # Tab-separated corpora have quotation marks as words, and spreadsheets use them for quoting.
     quoted = delimiter != "\t" or (regular and not matches(whole, r'(?m)(^|\t)"(\t|$)')[0])
     head = _head(start, delimiter, quoted)
-    above, header = _find_header(head, wanted, names)
+    above, header = _find_header(head, file.wanted, file.columns)
     if len(header) > MOST_COLUMNS:
         raise DataError(f"{name}: {len(header):,} columns, where the limit is {MOST_COLUMNS:,}")
     body = None
@@ -46,9 +48,10 @@ def read_delimited(text: Text, name: str, wanted: Sequence[str], names: Row | No
     return _table(name, header, body, above, "," if delimiter == ";" else ".")
 
 
-def read_workbook(data: bytes, name: str, wanted: Sequence[str], names: Row | None) -> Table:
+def read_workbook(file: TableFile) -> Table:
     """The first sheet that has the wanted columns, or else the first that has a table."""
     openpyxl = import_extra("openpyxl", "tables")
+    data, name, wanted = file.binary(), file.name, file.wanted
     sheets = []
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
@@ -61,7 +64,7 @@ def read_workbook(data: bytes, name: str, wanted: Sequence[str], names: Row | No
     for rows in sheets or [[]]:
         while rows and not _filled(rows[-1]):
             rows.pop()
-        above, header = _find_header(rows[:_HEAD_ROWS], wanted, names)
+        above, header = _find_header(rows[:_HEAD_ROWS], wanted, file.columns)
         body = _columns_of(rows[above:], name)
         header = [*header, *[None] * (len(body) - len(header))]  # notes beside the table
         tables.append(_table(name, header, body, above, "."))

@@ -98,6 +98,10 @@ class Table:
             self._columns[name] = Column.of(self._strings(name))
         return self._columns[name]
 
+    def labels(self, name: str) -> Column:
+        """A column as the classes to learn."""
+        return self.column(name)
+
     def texts(self, name: str) -> list[str]:
         """Each cell exactly as it was written, and "" for an empty one."""
         texts: list[str] = self._strings(self.find(name)).fill_null("").to_pylist()

@@ -8,38 +8,30 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from enuf.base.errors import DataError, UsageError
-from enuf.base.files import PathName, display_name, find_files, format_suffix, names_files
+from enuf.base.files import PathName, display_name, find_files, format_suffix
 from enuf.base.work import report
 from enuf.data import decoding
-from enuf.data.decoding import NotTextError, read_lines, read_whole_units, without_byte_order_marks
-from enuf.data.inputs import (
-    COUNT_SUFFIXES,
-    Documents,
-    Input,
-    Reading,
-    format_of,
-    looks_like_counts,
-    no_documents,
-)
+from enuf.data.decoding import NotTextError, read_whole_units, without_byte_order_marks
+from enuf.data.formats import format_of, looks_like_counts, refuse_records
+from enuf.data.inputs import Input, Origins, Reading, no_origins
 from enuf.data.text.characters import DOCUMENT_BYTE
-from enuf.data.text.from_jsonl import text_of
+from enuf.data.text.from_jsonl import read_records, text_of
 from enuf.data.text.tokenizer import Tokens
-from enuf.data.unmarked import refuse_records
 
 _ITEMS = "<input>"
-_OUTPUTS = (".arpa", ".enuf", *COUNT_SUFFIXES)  # often saved beside their text
+_ALWAYS_TEXT = (".txt", ".jsonl", ".ndjson")  # never left out of a folder
 
 
 class Block(NamedTuple):
     content: bytes | list[Sequence[str]] | Tokens
     """Text in which DOCUMENT_BYTE ends each document, one token list a document, or ids."""
-    begun: Documents
+    begun: Origins
 
 
 def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -> Iterator[Block]:
     """All the inputs' text, in blocks of a size that suits one task."""
     texts: list[bytes] = []
-    begun, size = no_documents(), 0
+    begun, size = no_origins(), 0
     for block in chain.from_iterable(_read_input(given, reading, notices) for given in inputs):
         if isinstance(block.content, bytes):
             texts.append(block.content)
@@ -47,7 +39,7 @@ def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -
             size += len(block.content)
         if texts and (size >= decoding.CHUNK_BYTES // 2 or not isinstance(block.content, bytes)):
             yield Block(b"".join(texts), begun)
-            texts, begun, size = [], no_documents(), 0
+            texts, begun, size = [], no_origins(), 0
         if not isinstance(block.content, bytes):
             yield block
     if texts:
@@ -66,7 +58,7 @@ def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Bl
         raise UsageError(
             f"text is a path, or an iterable of strings or token lists, not {type(given).__name__}"
         )
-    items: Iterator[Any] = map(Path, given) if names_files(given) else iter(given)
+    items: Iterator[Any] = iter(given)
     number, wanted = 1, 16
     while batch := list(islice(items, wanted)):
         if all(isinstance(item, os.PathLike) for item in batch):
@@ -75,7 +67,7 @@ def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Bl
             continue
         lines = list(range(number, number + len(batch)))
         block = _of_items(
-            batch, Documents([_ITEMS] * len(batch), lines, [None] * len(batch)), reading
+            batch, Origins([_ITEMS] * len(batch), lines, [None] * len(batch)), reading
         )
         yield block
         number += len(batch)
@@ -84,7 +76,7 @@ def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Bl
         )
 
 
-def _of_items(items: list[Any], begun: Documents, reading: Reading) -> Block:
+def _of_items(items: list[Any], begun: Origins, reading: Reading) -> Block:
     kinds = set(map(type, items))
     if all(issubclass(kind, str) for kind in kinds):
         return _of_texts(items, begun, reading)
@@ -100,7 +92,7 @@ def _of_items(items: list[Any], begun: Documents, reading: Reading) -> Block:
     return Block(items, begun)
 
 
-def _of_texts(texts: list[str], begun: Documents, reading: Reading) -> Block:
+def _of_texts(texts: list[str], begun: Origins, reading: Reading) -> Block:
     if any(map(contains, texts, repeat("\ufeff"))):
         texts = list(map(without_byte_order_marks, texts))
     encode = reading.tokenizer.encode if reading.tokenizer.sentences == "split" else str.encode
@@ -118,25 +110,24 @@ def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator
     """A file, or a folder without its pictures, models and tables of other things."""
     files, skipped = find_files(path), []
     for done, file in enumerate(files):
-        suffix = format_suffix(file)
         format = format_of(file, reading.format)
-        read = {"text": _read_file, "jsonl": _read_records}.get(format, _read_table)
+        read = {"text": _read_file, "jsonl": _read_records}.get(format.name, _read_table)
         try:
-            if suffix in _OUTPUTS and reading.format is None:
+            if format.holds in ("counts", "model"):  # often saved beside their text
                 raise NotTextError(f"{file}: a model or counts, not text; or say --format text")
             for block in read(file, reading):
                 report("reading", done / len(files) if len(files) > 1 else None)
                 yield block
         except NotTextError:
             skipped.append(file)
-            if len(skipped) == len(files) or suffix in (".txt", ".jsonl", ".ndjson"):
+            if len(skipped) == len(files) or format_suffix(file) in _ALWAYS_TEXT:
                 raise
     if skipped:
         notices.append(f"{path}: left out {len(skipped):,} with no text, such as {skipped[0]}")
 
 
 def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
-    tokenizer, begun = reading.tokenizer, Documents([display_name(path)], [0], [None])
+    tokenizer, begun = reading.tokenizer, Origins([display_name(path)], [0], [None])
     for text in read_whole_units(
         path, reading.encoding, tokenizer.safe_cut, "token", decoding.MAX_TOKEN
     ):
@@ -148,26 +139,26 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
                 f"{display_name(path)}: n-gram counts, not text; say --format counts or text"
             )
         yield Block(content, begun)
-        begun = no_documents()
+        begun = no_origins()
     yield Block(DOCUMENT_BYTE, begun)
 
 
 def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
-    from enuf.data.text import from_tables as table_text  # needs PyArrow
+    from enuf.data.text import from_tables  # needs PyArrow
 
-    def begun(lines: list[int]) -> Documents:
-        return Documents([display_name(path)] * len(lines), lines, [None] * len(lines))
+    def begun(lines: list[int]) -> Origins:
+        return Origins([display_name(path)] * len(lines), lines, [None] * len(lines))
 
     field = reading.field
     try:
-        for table in table_text.read_parts(
+        for table in from_tables.read_parts(
             path, format_of(path, reading.format), field, reading.encoding
         ):
             if table.sentences is not None:
-                tokens, lines = table_text.tokens_of(table, field, reading.tokenizer.lower)
+                tokens, lines = from_tables.tokens_of(table, field, reading.tokenizer.lower)
                 yield Block(tokens, begun(lines))
                 continue
-            for texts, lines in table_text.texts_of(table, field):
+            for texts, lines in from_tables.texts_of(table, field):
                 yield _of_texts(texts, begun(lines), reading)
     except UsageError as error:
         advice = "name a column of text with --field, or one of labels with --label"
@@ -175,14 +166,7 @@ def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
 
 
 def _read_records(path: Path, reading: Reading) -> Iterator[Block]:
-    name, first = display_name(path), 1
-    for lines in read_lines(path, reading.encoding):
-        texts, numbers = [], []
-        records: list[str | None] = []
-        for number, line in enumerate(lines, first):
-            if line and not line.isspace():
-                texts.append(text_of(line, reading.field, name, number))
-                numbers.append(number)
-                records.append(line)
-        first += len(lines)
-        yield _of_texts(texts, Documents(list(repeat(name, len(texts))), numbers, records), reading)
+    name = display_name(path)
+    for records, lines in read_records(path, reading.encoding):
+        texts = list(map(text_of, records, repeat(reading.field), repeat(name), lines))
+        yield _of_texts(texts, Origins([name] * len(texts), list(lines), list(records)), reading)

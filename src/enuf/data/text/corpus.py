@@ -139,12 +139,14 @@ def even_cuts(begin: Integers, end: Integers, most: int) -> Integers:
 
 @kernel
 def _renumber(tokens: Ids, new_ids: Ids, out: Ids) -> None:
+    """out[i] = new_ids[tokens[i]]."""
     for i in range(len(tokens)):
         out[i] = new_ids[tokens[i]]
 
 
 @kernel
 def _gather(tokens: Ids, begin: Integers, offsets: Integers, out: Ids) -> None:
+    """Copy the piece of `tokens` from each `begin` to its range of `offsets` in `out`."""
     for piece in range(len(begin)):
         source, target = tokens[begin[piece] :], out[offsets[piece] : offsets[piece + 1]]
         for i in range(len(target)):

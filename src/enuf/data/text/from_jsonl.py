@@ -1,9 +1,44 @@
-"""The text of a JSONL record."""
+"""JSON records, and the text of each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress
 
 import orjson
 
 from enuf.base.errors import DataError
-from enuf.data.decoding import NotTextError
+from enuf.base.files import PathName, display_name
+from enuf.data.decoding import NotTextError, read_lines
+
+_ARRAY = re.compile(r"\s*\[\s*\{")
+
+
+def read_filled_lines(path: PathName, encoding: str) -> Iterator[tuple[list[str], Sequence[int]]]:
+    """Batches of the lines that are not blank, and their numbers."""
+    first = 1
+    for lines in read_lines(path, encoding):
+        numbers: Sequence[int] = range(first, first + len(lines))
+        first += len(lines)
+        if not all(map(str.strip, lines)):
+            numbers = list(compress(numbers, map(str.strip, lines)))
+            lines = list(filter(str.strip, lines))
+        if lines:
+            yield lines, numbers
+
+
+def read_records(path: PathName, encoding: str) -> Iterator[tuple[list[str], Sequence[int]]]:
+    """Batches of records, each as one line, and their lines or their places in one JSON array."""
+    batches = read_filled_lines(path, encoding)
+    for lines, numbers in batches:
+        if not _ARRAY.match("".join(lines[:2])):
+            yield lines, numbers
+            yield from batches
+            return
+        try:
+            records = orjson.loads("".join(chain(lines, *(later for later, _ in batches))))
+        except orjson.JSONDecodeError as error:
+            raise NotTextError(f"{display_name(path)}: not a JSON array ({error.msg})") from None
+        yield [orjson.dumps(record).decode() for record in records], range(1, len(records) + 1)
 
 
 def text_of(line: str, field: str, name: str, number: int) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, offsets_of
 from enuf.base.errors import DataError, import_extra
+from enuf.data.formats import Format
 from enuf.data.tables.arrow import pa
 from enuf.data.tables.read import read_table
 from enuf.data.tables.table import Table, match_names
@@ -17,11 +18,11 @@ from enuf.data.text.tokenizer import BREAKS, DOCUMENT_END, LINE_END, Tokens
 _ROWS = 1024
 
 
-def read_parts(path: Path, format: str, field: str, encoding: str) -> Iterator[Table]:
+def read_parts(path: Path, format: Format, field: str, encoding: str) -> Iterator[Table]:
     """The table, which for a plain Parquet file comes in parts with only that column."""
-    if format != "parquet" or path.suffix.lower() not in (".parquet", ".pq") or not path.is_file():
-        wanted = () if format in ("conllu", "tagged", "columns") else (field,)
-        yield read_table(path, format=format, encoding=encoding, wanted=wanted)
+    if format.name != "parquet" or path.suffix.lower() not in format.suffixes or not path.is_file():
+        wanted = () if format.holds == "sequences" else (field,)
+        yield read_table(path, format=format.name, encoding=encoding, wanted=wanted)
         return
     try:
         file = import_extra("pyarrow.parquet", "tables").ParquetFile(path)

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from enuf.base.errors import UsageError
 from enuf.base.files import display_name, files_of
-from enuf.data.decoding import read_lines
-from enuf.data.inputs import Input, Reading, format_of
-from enuf.data.text.from_jsonl import text_of
-from enuf.data.unmarked import refuse_records
+from enuf.data.formats import format_of, refuse_records
+from enuf.data.inputs import Input, Reading
+from enuf.data.text.from_jsonl import read_filled_lines, read_records, text_of
 
 _ITEMS_A_BATCH = 1 << 12
 
@@ -68,22 +67,16 @@ class Pool:
             while batch := list(islice(items, _ITEMS_A_BATCH)):
                 yield Units(batch)
             return
-        format = format_of(source, self._reading.format)
+        format = format_of(source, self._reading.format).name
         if format not in ("text", "jsonl"):
             raise UsageError(
                 f"{display_name(source)}: a pool is lines of text or JSONL, not {format}"
             )
         field = self._reading.field if format == "jsonl" else None
-        first = 1
-        for lines in read_lines(source, self._reading.encoding):
-            if first == 1 and field is None and self._reading.format is None:
-                start = next(filter(str.strip, lines), "")
-                refuse_records(start, self._reading.field, display_name(source))
-            numbers: Sequence[int] = range(first, first + len(lines))
-            first += len(lines)
-            if not all(map(str.strip, lines)):
-                numbers = [n for n, line in zip(numbers, lines, strict=True) if line.strip()]
-                lines = list(filter(str.strip, lines))
+        read = read_filled_lines if field is None else read_records
+        for number, (lines, numbers) in enumerate(read(source, self._reading.encoding)):
+            if number == 0 and field is None and self._reading.format is None:
+                refuse_records(lines[0], self._reading.field, display_name(source))
             yield Units(lines, display_name(source), numbers, field)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from enuf.base.arrays import Array, Ids, Integers
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map
-from enuf.data.inputs import Documents, Input, Reading, no_documents
+from enuf.data.inputs import Input, Origins, Reading, no_origins
 from enuf.data.text.blocks import Block, read_blocks
 from enuf.data.text.spans import Spans
 from enuf.data.text.tokenizer import BREAKS, DOCUMENT_END, GAP, LINE_END, SENTENCE_END, Tokens
@@ -31,7 +31,7 @@ class Sentences:
     """The document of each sentence, numbered from 0 through all the inputs."""
     lines: Integers
     """The line of its document on which each sentence starts, from 1."""
-    begun: Documents
+    begun: Origins
     """The documents that began since the last batch, empty ones included."""
     finished: int
     """How many documents have ended so far."""
@@ -48,7 +48,7 @@ def read_sentences(
     """Stream the inputs. A new word is added to the vocabulary if `grow`, and is <unk> if not."""
     tokenizer = reading.tokenizer
 
-    def tokenize(block: Block) -> tuple[Tokens, Documents]:
+    def tokenize(block: Block) -> tuple[Tokens, Origins]:
         if isinstance(block.content, bytes):
             return tokenizer.of_text(block.content), block.begun
         if isinstance(block.content, Tokens):
@@ -60,7 +60,7 @@ def read_sentences(
     state = np.zeros(7, np.int64)
     held: list[Array] = []  # the tokens of a sentence that is still open
     held_rows = np.empty((0, 3), np.int64)
-    begun = no_documents()
+    begun = no_origins()
     for (ids, words), new in parallel_map(tokenize, read_blocks(inputs, reading, notices)):
         begun.extend(new)
         word_ids = np.append(np.zeros(BREAKS, np.uint32), ids_of(words))
@@ -84,7 +84,7 @@ def read_sentences(
         yield Sentences(
             tokens[: starts[-1]], starts, documents, lines, begun, int(state[_DOCUMENT])
         )
-        begun = no_documents()
+        begun = no_origins()
     if state[_STRAYS]:
         notices.append(f"<s> or </s> inside a sentence counted as <unk> ({state[_STRAYS]:,} times)")
 

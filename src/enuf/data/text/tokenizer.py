@@ -56,7 +56,7 @@ class Tokenizer:
         check_choice("tokenize", self.tokenize, SUBWORD_KINDS if self.definition else TOKENIZERS)
         check_choice("sentences", self.sentences, SENTENCE_MODES)
 
-    def but(
+    def with_options(
         self, tokenize: Any = None, lower: bool | None = None, sentences: str | None = None
     ) -> "Tokenizer":
         """This tokenizer with the options that are not None.

@@ -217,6 +217,7 @@ def look_up(
 
 @kernel
 def _move_slots(old: Array, new: Array) -> None:
+    """Put every (key, id) of a hash table into a larger, empty one."""
     mask = np.uint64(len(new) - 1)
     for i in range(len(old)):
         if old[i, 0] != 0:

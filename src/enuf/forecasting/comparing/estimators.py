@@ -1,7 +1,7 @@
 """Estimators and orders side by side, on the same counts and the same test documents."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
@@ -9,14 +9,15 @@ from itertools import product
 import numpy as np
 
 from enuf.base.arrays import MISSING, Floats, Integers, offsets_of
-from enuf.base.errors import DataError
+from enuf.base.results import Result
 from enuf.base.work import report
 from enuf.counting.counts import Located
 from enuf.counting.ngrams.count import NgramInstances
+from enuf.data.folds import BLOCKS, too_few
 from enuf.data.text.vocabulary import UNKNOWN
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.evaluate import probabilities
-from enuf.estimators.tuning import BLOCKS, Trial, make_trials, too_few
+from enuf.estimators.tuning import Trial, make_trials
 from enuf.forecasting.crossover import Advice
 from enuf.models.trie.build import by_order
 
@@ -25,7 +26,7 @@ _TAIL = 0.05  # of a 90% interval
 
 
 @dataclass(frozen=True)
-class Contender:
+class EstimatorScore:
     """One estimator at one order. A perplexity is infinite where a token got no probability."""
 
     estimator: str
@@ -48,8 +49,8 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    results: tuple[Contender, ...]
+class Comparison(Result):
+    results: tuple[EstimatorScore, ...]
     """From the best down."""
     tokens: int
     oov: int
@@ -62,22 +63,11 @@ class Comparison:
     """Which order is best as the data grows, for the best estimator."""
 
     @property
-    def best(self) -> Contender:
+    def best(self) -> EstimatorScore:
         return self.results[0]
 
 
-def cross_validation(
-    text: NgramInstances, folds: int, seed: int
-) -> Iterator[tuple[NgramInstances, NgramInstances]]:
-    """Training and test text for each fold of whole documents."""
-    fold = np.random.default_rng(seed).permutation(len(text.sizes)) % folds
-    if len(fold) < folds:
-        raise DataError(f"too little data for {folds} folds: give a test set, or fewer folds")
-    for tested in range(folds):
-        yield text.take(np.flatnonzero(fold != tested)), text.take(np.flatnonzero(fold == tested))
-
-
-def contest(
+def compare_estimators(
     splits: Iterable[tuple[NgramInstances, NgramInstances]],
     folds: int | None,
     estimators: Sequence[Estimator],
@@ -88,7 +78,7 @@ def contest(
     open_vocabulary: bool,
 ) -> Comparison:
     """Each training text is counted once, at its own order, which serves the lower ones too."""
-    entrants = list(product(estimators, orders))
+    candidates = list(product(estimators, orders))
     sums: list[Floats] = []
     sizes, oov, notices = [], 0, []
     fallbacks: defaultdict[str, dict[int, str]] = defaultdict(dict)
@@ -102,8 +92,8 @@ def contest(
             edges = np.unique(np.linspace(0, len(words), BLOCKS + 1).astype(np.int64))
             notices.append(f"the test text has few documents, so {len(edges) - 1} blocks stand in")
         rows: list[list[Floats]] = []
-        for estimator, order in entrants:
-            report("comparing", (fold + len(rows) / len(entrants)) / (folds or 1))
+        for estimator, order in candidates:
+            report("comparing", (fold + len(rows) / len(candidates)) / (folds or 1))
             if estimator.needs_held_out and (trials := tuning(two_way=estimator.two_way)):
                 estimator = estimator.fitted(*(each.coarsest(order) for each in trials))
             said = fallbacks[estimator.name]
@@ -119,7 +109,8 @@ def contest(
     ranking = np.argsort(by_document[:, _FAIR_BITS].sum(axis=1), kind="stable")
     best = by_document[ranking[0], _FAIR_BITS]
     results = [
-        _contender(*entrants[i], by_document[i], best, tokens, oov) for i in map(int, ranking)
+        _estimator_score(*candidates[i], by_document[i], best, tokens, oov)
+        for i in map(int, ranking)
     ]
     for name, said in fallbacks.items():
         notices += [f"{name}, {each}" for each in by_order([*map(said.get, range(max(orders)))])]
@@ -149,9 +140,9 @@ def _probabilities(
     return p, np.where(new, new.mean() * (p > 0), among_seen * (1 - new.mean()))
 
 
-def _contender(
+def _estimator_score(
     estimator: Estimator, order: int, sums: Floats, best: Floats, tokens: Integers, oov: int
-) -> Contender:
+) -> EstimatorScore:
     from scipy.special import stdtrit
 
     total, documents = tokens.sum(), len(tokens)
@@ -163,7 +154,7 @@ def _contender(
         error = np.std(fair - best - gap * tokens, ddof=1) * np.sqrt(documents) / total
         margin = stdtrit(documents - 1, 1 - _TAIL) * error
     least, most = np.quantile(2 ** (fair / tokens), [0.1, 0.9], method="nearest").tolist()
-    return Contender(
+    return EstimatorScore(
         estimator.name,
         order,
         float(2**bits),

@@ -3,13 +3,13 @@
 import numpy as np
 
 from enuf.base.arrays import Floats
-from enuf.forecasting.extrapolating.blend import Outlook, trend_of
-from enuf.forecasting.extrapolating.power_law import score_outlook
+from enuf.forecasting.extrapolating.blend import Blend, trend_of
+from enuf.forecasting.extrapolating.power_law import score_blend
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.unseen import unseen_ahead
 from enuf.forecasting.extrapolating.weights import WEIGHTS
-from enuf.forecasting.measuring.curves import Curve
-from enuf.forecasting.measuring.pilot import Doubts
+from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.measuring.pilot import Pilot
 
 _BITS_A_WORD = 8  # a word that becomes known also becomes context for the words after it
 _MOST_RATIO = 2.5
@@ -24,29 +24,29 @@ def by_match(curves: dict[str, Curve], order: int) -> tuple[Floats, Floats]:
     return np.diff([0, *shares, 1]), np.diff([0, *bits, curves["cross_entropy"].values[-1]])
 
 
-def entropy_outlook(curves: dict[str, Curve], unseen: list[Curve], doubts: Doubts) -> Outlook:
+def entropy_blend(curves: dict[str, Curve], unseen: list[Curve], pilot: Pilot) -> Blend:
     curve = curves["cross_entropy"]
-    trend = trend_of(curve, doubts.instances, curve.values, reach=0.5)
+    trend = trend_of(curve, pilot.instances, curve.values, reach=0.5)
     shares, bits = by_match(curves, len(unseen))
     # A length that no token has costs what its neighbours do.
     found = np.flatnonzero(shares > 1e-9)
     costs = np.interp(np.arange(len(shares)), found, bits[found] / shares[found])
-    rates = np.array([unseen_ahead(each, doubts) for each in unseen])
+    rates = np.array([unseen_ahead(each, pilot) for each in unseen])
     falls = rates - rates[:, :1]
     matches = -np.diff(costs) @ falls + _BITS_A_WORD * falls[0]
-    power_law = score_outlook(curve, doubts, least=0).known
+    power_law = score_blend(curve, pilot, least=0).known
     # Longer matches may cost less only because they are commoner words. Then the curve says so.
-    gains = {"longer matches": np.maximum(matches, _MOST_RATIO * power_law), "power law": power_law}
-    return Outlook(trend, curve.noise, doubts, gains)
+    terms = {"longer matches": np.maximum(matches, _MOST_RATIO * power_law), "power law": power_law}
+    return Blend(trend, curve.noise, pilot, terms)
 
 
 def project_entropy(
-    curves: dict[str, Curve], unseen: list[Curve], doubts: Doubts, kneser_ney: bool
+    curves: dict[str, Curve], unseen: list[Curve], pilot: Pilot, kneser_ney: bool
 ) -> Projection:
     """The weights were fitted to Kneser-Ney. Any other estimator follows its curve alone."""
     curve = curves["cross_entropy"]
     if kneser_ney:
-        lines = entropy_outlook(curves, unseen, doubts).lines(WEIGHTS["entropy"])
+        lines = entropy_blend(curves, unseen, pilot).lines(WEIGHTS["entropy"])
     else:
-        lines = score_outlook(curve, doubts, least=0).lines(WEIGHTS["score"])
-    return Projection("cross-entropy", "bits", curve, doubts.instances, *lines).within(0)
+        lines = score_blend(curve, pilot, least=0).lines(WEIGHTS["score"])
+    return Projection("cross-entropy", "bits", curve, pilot.instances, *lines).within(0)

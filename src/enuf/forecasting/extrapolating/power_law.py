@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from enuf.forecasting.extrapolating.blend import Outlook, Trend, fading, glide
+from enuf.forecasting.extrapolating.blend import Blend, Trend, box_cox, fading
 from enuf.forecasting.extrapolating.projection import STEPS, Projection
 from enuf.forecasting.extrapolating.weights import WEIGHTS
-from enuf.forecasting.measuring.curves import Curve
-from enuf.forecasting.measuring.pilot import Doubts
-from enuf.forecasting.results import Unit
+from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.measuring.pilot import Pilot
+from enuf.metrics.metric import Unit
 
 _GOOD_RATES = re.compile(
     r"acc|accuracy|f\d?|fscore|precision|recall|auc|auroc|map|mrr|ndcg|m?iou|dice|em|match|r2"
@@ -26,12 +26,12 @@ _LOG_PRIOR = np.append(np.full(20, -4), np.maximum(-((np.log(_FADING / 0.15) / 0
 _REACH = 0.8
 
 
-def score_outlook(curve: Curve, doubts: Doubts, least: float = -np.inf) -> Outlook:
+def score_blend(curve: Curve, pilot: Pilot, least: float = -np.inf) -> Blend:
     """Power laws a m^-b + c, with c at least `least`, averaged over the exponents that fit.
 
     A clean curve settles b. A rough one leaves it to the prior.
     """
-    steps, values = np.log(curve.instances / doubts.instances), curve.values
+    steps, values = np.log(curve.instances / pilot.instances), curve.values
     weights = fading(steps, max(_REACH, np.ptp(steps[-3:]) / 2))
     shapes = -np.expm1(-_EXPONENTS * steps) / _EXPONENTS
     centred = shapes - (shapes @ weights)[:, None]
@@ -50,16 +50,16 @@ def score_outlook(curve: Curve, doubts: Doubts, least: float = -np.inf) -> Outlo
 
     change = belief @ changes
     scatter = float(np.sqrt(belief @ misfits * len(steps) / max(len(steps) - 3, 1)))
-    unsure = {
+    deviations = {
         "exponent": np.sqrt(belief @ (changes - change) ** 2),
-        "scatter": scatter * glide(0.2),
+        "scatter": scatter * box_cox(0.2),
     }
     trend = Trend(float(belief @ levels), float(belief @ slopes))
-    return Outlook(trend, max(curve.noise, scatter), doubts, {}, change, unsure)
+    return Blend(trend, max(curve.noise, scatter), pilot, {}, change, deviations)
 
 
 def project_score(
-    name: str, curve: Curve, doubts: Doubts, higher_is_better: bool | None = None
+    name: str, curve: Curve, pilot: Pilot, higher_is_better: bool | None = None
 ) -> Projection:
     """The name tells which way is better, unless that is given, and what range the score has."""
     words = re.findall(r"[a-z]+\d?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
@@ -81,17 +81,17 @@ def project_score(
 
     sign = -1 if rising else 1
     falling = replace(curve, values=sign * values)
-    outlook = score_outlook(falling, doubts, -most if rising else least)
-    value, good_end, bad_end = sign * outlook.lines(WEIGHTS["score"])
+    blend = score_blend(falling, pilot, -most if rising else least)
+    value, good_end, bad_end = sign * blend.lines(WEIGHTS["score"])
     if np.isfinite(best := most if rising else least):  # the good end nears it, and never meets it
         room = np.maximum(sign * (value - best), 1e-300)
         with np.errstate(over="ignore"):
             good_end = best + sign * room * np.exp(-np.abs(value - good_end) / room)
     low, high = (bad_end, good_end) if rising else (good_end, bad_end)
-    projection = Projection(name, unit, curve, doubts.instances, value, low, high, rising=rising)
+    projection = Projection(name, unit, curve, pilot.instances, value, low, high, rising=rising)
     return projection.within(least, most)
 
 
-def project_rate(label: str, curve: Curve, doubts: Doubts) -> Projection:
+def project_rate(label: str, curve: Curve, pilot: Pilot) -> Projection:
     """An error rate, by its curve alone."""
-    return replace(project_score("error", curve, doubts), label=label)
+    return replace(project_score("error", curve, pilot), label=label)

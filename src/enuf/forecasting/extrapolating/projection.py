@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from enuf.base.arrays import Floats
-from enuf.forecasting.measuring.curves import Curve
-from enuf.forecasting.results import Estimate, Unit
+from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.results import Estimate
+from enuf.metrics.metric import Unit
 
 MOST_FACTOR = 1e6
 FACTORS = np.geomspace(1, MOST_FACTOR, 241)

@@ -1,15 +1,11 @@
-"""Learning curves, measured for the price of a few trainings.
-
-At each size, the folds stand in a ring. A run trains on some neighbouring folds and is tested on
-the next ones, and the runs go once round the ring. Every document then counts equally in training
-and in testing at every size, so the luck of the draw cancels out of the curve's slope.
-"""
+"""Running the trainings and tests of a learning curve."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import copy_context
-from dataclasses import dataclass, replace
-from typing import Generic, NamedTuple
+from dataclasses import dataclass
+from itertools import groupby, islice, pairwise
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,128 +13,127 @@ from numpy.typing import ArrayLike
 from enuf.base.arrays import Floats, Integers, offsets_of
 from enuf.base.kernel import COMPILING
 from enuf.base.work import parallel_map, report, working
-from enuf.forecasting.measuring.folds import Data, Folds
+from enuf.data.folds import Data, Folds
+from enuf.forecasting.measuring.designs import Run, Size
+from enuf.forecasting.measuring.measurement import (
+    Curve,
+    Measurement,
+    Score,
+    Statistics,
+    spread_of,
+)
+from enuf.metrics.metric import mean
 
-Scorer = Callable[[Data, Data], Mapping[str, ArrayLike]]
-"""Trains on the first and tests on the second. Each loss has a value an instance, or just one."""
+Scorer = Callable[[Data, Data], Mapping[str, ArrayLike | Statistics]]
+"""Trains on the first and tests on the second. By name, it gives a metric's `Statistics`, or a
+loss for each test instance, or one score for them all."""
 
-_FRACTIONS = (1 / 24, 1 / 8, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 2 / 3)
-_DEAR_FRACTIONS = (1 / 12, 5 / 6)  # worth their cost only while the data is small
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+Measurements = dict[str, list[Measurement]]
+
 _TEST_BLOCK = 200
 
 
-@dataclass(frozen=True)
-class Effort:
-    training: int = 16_000_000
-    """Instances to train on in all. Small data gets more sizes and rounds within this."""
-    testing: int = 300_000
-    """The most instances tested at each size."""
-    rounds: int = 4
-    """The most times that the whole curve is measured, each with the folds in a new order."""
-
-
-@dataclass(frozen=True)
-class Curve:
-    instances: Floats
-    """The training sizes, rising."""
-    values: Floats
-    noise: float
-    """The standard error of the last value."""
-
-
-class _Run(NamedTuple):
-    size: int
-    round: int
-    training: Integers
-    testing: Integers
-
-
-def measure(
-    folds: Folds[Data], prepare: Callable[[Data], Scorer[Data]], effort: Effort | None = None
-) -> dict[str, Curve]:
-    """A curve for each loss. `prepare` sees one training set of each size, to tune on.
-
-    A size at which a loss is ever missing or infinite is left out of its curve.
-    """
-    if len(folds) < 2:
-        return {}
-    effort = effort or Effort()
-    widths, rounds = _schedule(len(folds), folds.instances, effort)
-    random = np.random.default_rng(folds.seed)
-    rings = [random.permutation(len(folds)) for _ in range(rounds)]
-    tests = _TestSample.of(folds, effort.testing)
-    fold_sizes = np.array([folds.sizes[members].sum() for members in folds.members])
-
-    scorers = list(parallel_map(lambda width: prepare(folds.take(rings[0][:width])), widths))
-    runs = [
-        _Run(size, turn, training, testing)
-        for size, width in enumerate(widths)
-        for turn, ring in enumerate(rings)
-        for training, testing in _go_round(ring, width)
-    ]
-
+def on_threads(task: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    """`parallel_map`, without the stages of each task, which would drown the curve's progress."""
     outside = copy_context()
 
     def only_compiling(stage: str, _: float | None) -> None:
-        """The stages of one run would drown the progress of the curve."""
         if stage == COMPILING:
             outside.copy().run(report, stage)
 
-    def score(run: _Run) -> dict[str, Floats]:
+    def quietly(item: Any) -> Any:
         with working(progress=only_compiling):
-            losses = scorers[run.size](folds.take(run.training), tests.take(run.testing))
-        return {name: tests.means(run.testing, loss) for name, loss in losses.items()}
+            return task(item)
 
-    shape = len(widths), rounds, len(folds)
-    tables: dict[str, Floats] = defaultdict(lambda: np.full(shape, np.nan))
-    trained = np.empty(shape)
-    finished = np.cumsum([len(run.training) for run in runs])
-    for run, means, done in zip(runs, parallel_map(score, runs), finished, strict=True):
-        trained[run.size, run.round, run.testing] = fold_sizes[run.training].sum()
-        for name, mean in means.items():
-            tables[name][run.size, run.round, run.testing] = mean
-        report("measuring the learning curve", done / finished[-1])
-
-    weights = fold_sizes / fold_sizes.sum()
-    sizes = np.exp(np.log(trained).mean(axis=1) @ weights)
-    curves = {}
-    for name, table in tables.items():
-        by_fold = table.mean(axis=1)
-        if len(usable := [size for size in np.argsort(sizes) if np.isfinite(by_fold[size]).all()]):
-            noise = _noise(by_fold[usable[-1]], weights)
-            curves[name] = Curve(sizes[usable], by_fold[usable] @ weights, noise)
-    return curves
+    return parallel_map(quietly, items)
 
 
-def measure_across(folds: Folds[Data], prepare: Callable[[Data], Scorer[Data]]) -> dict[str, float]:
-    """Each loss when one half of the input, in its own order, is tested on the other."""
-    middle = np.clip(np.searchsorted(np.cumsum(folds.sizes), folds.instances / 2), 1, None)
-    halves = replace(folds, members=np.split(np.arange(len(folds.sizes)), [middle]))
-    curves = measure(halves, prepare, Effort(rounds=1))
-    return {name: float(curve.values[0]) for name, curve in curves.items()}
+def measure(
+    folds: Folds[Data],
+    sizes: Sequence[Size],
+    prepare: Callable[[Data], Scorer[Data]],
+    most_tested: int,
+    mapper: Mapper = on_threads,
+) -> Measurements:
+    """Each metric at each size. `prepare` sees one training set of each size, to tune on.
+
+    A size at which a metric is ever missing or infinite is left out for it.
+    """
+    if not sizes:
+        return {}
+    tests = _TestSample.of(folds, most_tested)
+    fold_sizes = np.array([folds.sizes[members].sum() for members in folds.members])
+    scorers = list(parallel_map(lambda size: prepare(folds.take(size.example)), sizes))
+
+    def train_and_test(job: tuple[Scorer[Data], Run]) -> dict[str, _Tested]:
+        scorer, run = job
+        found = scorer(folds.take(run.training), tests.take(run.testing))
+        return {name: _Tested.of(each, tests.sizes[run.testing]) for name, each in found.items()}
+
+    jobs = [(scorer, run) for scorer, size in zip(scorers, sizes, strict=True) for run in size.runs]
+    finished = np.cumsum([len(run.training) for _, run in jobs])
+
+    def results() -> Iterator[dict[str, _Tested]]:
+        for result, done in zip(mapper(train_and_test, jobs), finished, strict=True):
+            report("measuring the learning curve", done / finished[-1])
+            yield result
+
+    measurements: Measurements = defaultdict(list)
+    stream = results()
+    for size in sizes:
+        found = list(islice(stream, len(size.runs)))
+        for name in (name for name in found[0] if all(name in each for each in found)):
+            point = _combine(size.runs, [each[name] for each in found], fold_sizes, tests.sizes)
+            if np.isfinite(point.value):
+                measurements[name].append(point)
+    next(stream, None)  # so that the workers are let go
+    return {name: sorted(each, key=lambda it: it.instances) for name, each in measurements.items()}
 
 
-def _schedule(folds: int, instances: int, effort: Effort) -> tuple[list[int], int]:
-    """How many folds to train on at each size, and how many rounds the effort pays for."""
-    rounds = effort.training // (14 * instances)  # a round of all sizes costs 14 trainings
-    fractions = _FRACTIONS + (_DEAR_FRACTIONS if rounds else ())
-    widths = {min(max(round(fraction * folds), 1), folds - 1) for fraction in fractions}
-    if folds < 12:
-        widths = set(range(1, min(max(*widths, 6) + 1, folds)))
-    return sorted(widths), min(max(rounds, 1), effort.rounds)
+def curves_of(measurements: Measurements) -> dict[str, Curve]:
+    return {name: Curve.of(each) for name, each in measurements.items()}
 
 
-def _go_round(ring: Integers, width: int) -> Iterator[tuple[Integers, Integers]]:
-    """Training and test folds, such that each fold is tested once."""
-    step = min(width, len(ring) - width)
-    for first in range(0, len(ring), step):
-        yield np.roll(ring, -first)[-width:], ring[first : first + step]
+class _Tested(NamedTuple):
+    statistics: Floats
+    """A row for each of the run's test folds."""
+    score: Score
+    is_one_score: bool
+
+    @classmethod
+    def of(cls, found: ArrayLike | Statistics, sizes: Integers) -> "_Tested":
+        edges = offsets_of(sizes)
+        if isinstance(found, Statistics):
+            sums = [found.of(slice(*fold)) for fold in pairwise(edges)]
+            return cls(np.array(sums, float), found.score, False)
+        losses = np.broadcast_to(np.asarray(found, float), edges[-1])
+        statistics = np.stack([np.add.reduceat(losses, edges[:-1]), sizes], axis=1)
+        return cls(statistics, mean, np.ndim(found) == 0)
 
 
-def _noise(values: Floats, weights: Floats) -> float:
-    """The standard error of a weighted mean over folds."""
-    deviations = weights * (values - values @ weights)
-    return float(np.sqrt(deviations @ deviations / (1 - weights @ weights)))
+def _combine(
+    runs: list[Run], found: list[_Tested], fold_sizes: Integers, tested_sizes: Integers
+) -> Measurement:
+    """The mean over rounds. A fold that was sampled for testing counts as the whole fold."""
+    rounds, first = runs[-1].round + 1, found[0]
+    statistics = np.zeros((len(fold_sizes), first.statistics.shape[1]))
+    for run, each in zip(runs, found, strict=True):
+        statistics[run.testing] += each.statistics / rounds
+    tested = np.unique(np.concatenate([run.testing for run in runs]))
+    statistics = statistics[tested] * (fold_sizes / tested_sizes)[tested, None]
+
+    trained, held_out = np.array(
+        [(fold_sizes[run.training].sum(), fold_sizes[run.testing].sum()) for run in runs]
+    ).T
+    instances = float(np.exp(np.average(np.log(trained), weights=held_out)))
+    spread = None
+    if first.is_one_score and np.isfinite(statistics).all():
+        scores = np.array([mean(each.statistics[0]) for each in found])
+        by_round = (list(it) for _, it in groupby(range(len(runs)), lambda i: runs[i].round))
+        spread = spread_of([(scores[each], held_out[each]) for each in by_round])
+    weights = fold_sizes[tested] / fold_sizes[tested].sum()
+    return Measurement(instances, statistics, weights, first.score, spread)
 
 
 @dataclass(frozen=True)
@@ -172,9 +167,3 @@ class _TestSample(Generic[Data]):
 
     def take(self, folds: Integers) -> Data:
         return self.data.take(np.concatenate([self.members[fold] for fold in folds]))
-
-    def means(self, folds: Integers, losses: ArrayLike) -> Floats:
-        sizes = self.sizes[folds]
-        each = np.broadcast_to(np.asarray(losses, float), sizes.sum())
-        means: Floats = np.add.reduceat(each, offsets_of(sizes)[:-1]) / sizes
-        return means

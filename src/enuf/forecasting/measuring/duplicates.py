@@ -46,6 +46,7 @@ def _seen_earlier(hashes: Array, owner: Integers, judged: Array) -> Array:
 
 @kernel
 def _hash_sentences(tokens: Ids, starts: Integers, hashes: Array) -> None:
+    """A 64-bit hash of the tokens of each sentence, in their order."""
     for sentence in range(len(hashes)):
         state = np.uint64(1)
         for token in tokens[starts[sentence] : starts[sentence + 1]]:

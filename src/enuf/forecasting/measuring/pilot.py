@@ -1,4 +1,4 @@
-"""Reasons to trust a forecast less. Each widens its intervals, and says so."""
+"""The pilot sample, which is today's data, and what about it makes a forecast less sure."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,19 +6,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from enuf.forecasting.measuring.curves import Curve
-from enuf.forecasting.measuring.folds import LEAST_FOLDS, Folds, effective_documents
+from enuf.data.folds import LEAST_FOLDS, Folds, effective_documents
+from enuf.forecasting.measuring.measurement import Curve
 
 LEAST_INSTANCES = 100
+LEAST_SIZES = 3
 TINY = 2000
 _LEAST_UNSEEN = 50
 FEW_DOCUMENTS = 15
 _NOTABLE_DRIFT = 0.25
+_CHANCE = 3  # standard errors, within which two scores differ by chance
 _NOTABLE_REPEATS = 0.02
 
 
 @dataclass(frozen=True)
-class Doubts:
+class Pilot:
+    """Each weakness widens the intervals, and gets a warning."""
+
     instances: int
     noun: str = "instances"
     documents: float = math.inf
@@ -31,20 +35,10 @@ class Doubts:
     """The share of instances in long sentences that an earlier document also has."""
 
     @classmethod
-    def of(cls, folds: Folds[Any], noun: str, repeats: float = 0.0) -> Self:
+    def of(cls, folds: Folds[Any], noun: str) -> Self:
         too_little = len(folds) < LEAST_FOLDS or folds.instances < LEAST_INSTANCES
         documents = effective_documents(folds.sizes)
-        return cls(folds.instances, noun, documents, folds.was_cut, too_little, repeats=repeats)
-
-    def with_drift(self, unseen: Curve, across: float) -> Self:
-        """`across` is the unseen rate between the input's halves, and `unseen` that at random."""
-        half = np.interp(np.log(self.instances / 2), np.log(unseen.instances), unseen.values)
-        if not _LEAST_UNSEEN < half * self.instances < self.instances - _LEAST_UNSEEN:
-            return self
-        # The size at which random data does as badly, between the sizes that were measured.
-        size = np.interp(-across, -unseen.values, np.log(unseen.instances))
-        drift = np.log(self.instances / 2) - size - 1 / np.sqrt(self.documents)
-        return replace(self, drift=max(float(drift), 0))
+        return cls(folds.instances, noun, documents, folds.was_cut, too_little)
 
     def warnings(self) -> tuple[str, ...]:
         if self.too_little:
@@ -70,3 +64,43 @@ class Doubts:
         unit = "contiguous blocks" if self.was_cut else "whole documents"
         unit = self.noun if self.documents >= self.instances else unit
         return (f"New data comes from the same source as this. Scores are on held-out {unit}.",)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that was measured."""
+
+    pilot: Pilot
+    curves: dict[str, Curve]
+
+    @property
+    def too_little(self) -> bool:
+        short = any(len(curve.values) < LEAST_SIZES for curve in self.curves.values())
+        return self.pilot.too_little or short
+
+
+def drift_of_unseen(pilot: Pilot, unseen: Curve, across: float) -> float:
+    """`across` is the unseen rate between the input's halves, and `unseen` that at random."""
+    at_random = _at_half(pilot, unseen) * pilot.instances
+    if not _LEAST_UNSEEN < at_random < pilot.instances - _LEAST_UNSEEN:
+        return 0.0
+    return _drift(pilot, unseen, across)
+
+
+def drift_of_score(pilot: Pilot, curve: Curve, across: float) -> float:
+    """The same from any score. On a flat curve, a little noise would look like much drift."""
+    sign = 1 if curve.values[-1] <= curve.values[0] else -1
+    loss = replace(curve, values=np.minimum.accumulate(sign * curve.values))
+    if not sign * across - _at_half(pilot, loss) > _CHANCE * curve.noise:
+        return 0.0
+    return _drift(pilot, loss, sign * across)
+
+
+def _at_half(pilot: Pilot, curve: Curve) -> float:
+    return float(np.interp(np.log(pilot.instances / 2), np.log(curve.instances), curve.values))
+
+
+def _drift(pilot: Pilot, loss: Curve, across: float) -> float:
+    """How far below half the input lies the size at which random data does as badly."""
+    size = np.interp(-across, -loss.values, np.log(loss.instances))
+    return max(float(np.log(pilot.instances / 2) - size - 1 / np.sqrt(pilot.documents)), 0)

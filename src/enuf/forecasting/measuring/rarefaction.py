@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from enuf.base.arrays import Array, Floats, Integers, offset_type, offsets_of
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import AHEAD, prefetch
 from enuf.base.kernel import kernel
-from enuf.forecasting.measuring.curves import Curve
+from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.results import Frequency
 
 _FRACTIONS = 2.0 ** (np.arange(-10, 1) / 2)
-_AHEAD = 32
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def _tally(types: Integers, offsets: Integers, tally: Integers) -> None:
     cells = tally.reshape(-1)
     for document in range(1, len(offsets)):
         for place in range(offsets[document - 1], offsets[document]):
-            prefetch(cells, 4 * types[min(place + _AHEAD, len(types) - 1)])
+            prefetch(cells, 4 * types[min(place + AHEAD, len(types) - 1)])
             kind = types[place]
             if kind >= 0:
                 tally[kind, 0] += tally[kind, 3] != document

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from enuf.base.arrays import Floats
 from enuf.base.errors import DataError
 from enuf.base.files import STANDARD_STREAM
-from enuf.forecasting.answer import Study
 from enuf.forecasting.extrapolating.power_law import project_score
-from enuf.forecasting.measuring.curves import Curve
-from enuf.forecasting.measuring.pilot import Doubts
+from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.measuring.pilot import LEAST_SIZES, Evidence, Pilot
+from enuf.forecasting.study import Study
 
 if TYPE_CHECKING:
     from enuf.data.tables.table import Table
@@ -26,10 +27,9 @@ _NOT_A_SCORE = re.compile(
     r"|date|time|second|minute|hour|cost|lr|learning.rate|batch.size)s?"
 )
 _NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d\s.,'’]*([eE][-+]?\d+)?\s*%?\s*")
-_LEAST_SIZES = 3
 
 
-def study_measured(
+def study_given_curve(
     source: Any,
     size: str | None = None,
     score: str | None = None,
@@ -55,23 +55,20 @@ def study_measured(
     sizes = table.numbers(size, whole=True)
     curves = {name: _curve(table, size, sizes, name) for name in scores}
     instances = round(max(curve.instances[-1] for curve in curves.values()))
-    too_little = any(len(curve.values) < _LEAST_SIZES for curve in curves.values())
-    doubts = Doubts(instances)
-    return Study(
-        instances,
-        instances,
-        {
-            name: project_score(name, curve, doubts, higher_is_better)
-            for name, curve in curves.items()
-        },
-        too_little=too_little,
+    pilot = Pilot(instances)
+    projections = {
+        name: project_score(name, curve, pilot, higher_is_better) for name, curve in curves.items()
+    }
+    study = Study.of(Evidence(pilot, curves), instances, projections)
+    short = f"Too little data: a forecast needs {LEAST_SIZES} sizes or more."
+    return replace(
+        study,
         assumptions=(
             f"Sizes are in the column {size!r}, and today's size is the largest.",
             "The runs differ only in size, and were scored on the same held-out data.",
             "New data will be like the data of these runs.",
         ),
-        warnings=table.notices
-        + too_little * (f"Too little data: a forecast needs {_LEAST_SIZES} sizes or more.",),
+        warnings=(*table.notices, short) if study.too_little else table.notices,
     )
 
 

@@ -1,24 +1,23 @@
 """Lauer's running example, the next-word predictor: its error, and the floor of its contexts."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from enuf.base.arrays import Floats, offsets_of
-from enuf.base.errors import UsageError, check_whole
+from enuf.base.errors import check_whole
 from enuf.counting.counts import Counts, Level
 from enuf.counting.ngrams.count import NgramInstances
 from enuf.data.inputs import Input, Reading
 from enuf.data.text.corpus import read_corpus
 from enuf.data.text.vocabulary import BEGIN
 from enuf.estimators.estimator import Estimator
-from enuf.forecasting.answer import Study
 from enuf.forecasting.extrapolating.power_law import project_rate
-from enuf.forecasting.measuring.curves import Curve
-from enuf.forecasting.measuring.pilot import Doubts
+from enuf.forecasting.study import Study
 from enuf.models.ngram.model import Model
+from enuf.models.ngram.scoring import Score
 from enuf.models.trie.build import build_trie
 from enuf.models.trie.rank import misses
 from enuf.theory.floor import Floor, bracket_floor
@@ -27,8 +26,8 @@ METRICS = ("error", "top_k_error")
 MOST_TOP = 1_000_000
 
 
-@dataclass(frozen=True)
-class NextWordError:
+@dataclass(frozen=True, kw_only=True)
+class NextWordScore(Score):
     error: float
     """How often the likeliest word is not the next."""
     top: int
@@ -38,21 +37,20 @@ class NextWordError:
     """Of `error`, for any model of this order on this kind of text."""
 
 
-def next_word_error(
+def with_next_word_error(
+    score: Score,
     model: Model,
-    *inputs: Input,
-    top: int = 10,
+    inputs: Sequence[Input],
+    top: int,
     tokenize: str | None = None,
     lower: bool | None = None,
     sentences: str | None = None,
     **reading: Any,
-) -> NextWordError:
+) -> NextWordScore:
     """Test a model as a predictor of each next word, on files or iterables of text."""
     check_whole("top", top, 1, MOST_TOP)
-    if not isinstance(model, Model):
-        raise UsageError("next-word error needs a single n-gram model")
     corpus = read_corpus(
-        inputs, Reading(model.tokenizer.but(tokenize, lower, sentences), **reading)
+        inputs, Reading(model.tokenizer.with_options(tokenize, lower, sentences), **reading)
     )
     tokens = model.vocabulary.ids(corpus.vocabulary.spans)[corpus.tokens]
     first, few = misses(model.trie, tokens, top)
@@ -62,7 +60,9 @@ def next_word_error(
     counts = NgramInstances(corpus, model.order).count()
     values = len(model.vocabulary) + counts.values  # no fewer than the words that there can be
     floor = bracket_floor(_longest_contexts(counts), values, held_out=(error, spread))
-    return NextWordError(error, top, float(few.mean()), floor)
+    return NextWordScore(
+        **vars(score), error=error, top=top, top_k_error=float(few.mean()), floor=floor
+    )
 
 
 def next_word_losses(
@@ -75,15 +75,14 @@ def next_word_losses(
     return {name: np.maximum(each, unseen) for name, each in zip(METRICS, missed, strict=True)}
 
 
-def with_next_word(
-    study: Study, curves: Mapping[str, Curve], doubts: Doubts, counts: Counts, top: int
-) -> Study:
+def with_next_word(study: Study, counts: Counts, top: int) -> Study:
     """Add the curves of METRICS to a study of text. `counts` are those of all of it."""
+    curves, pilot = study.evidence.curves, study.evidence.pilot
     if METRICS[0] not in curves:
         return study
     labels = "next-word error", f"top-{top} error"
     projections = {
-        name: project_rate(label, curves[name], doubts)
+        name: project_rate(label, curves[name], pilot)
         for name, label in zip(METRICS, labels, strict=True)
     }
     held_out = float(curves["error"].values[-1]), curves["error"].noise

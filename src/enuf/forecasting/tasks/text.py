@@ -1,37 +1,42 @@
-"""The study of a text and its n-gram model: cross-entropy, and what is still unseen."""
+"""The task of an n-gram model: cross-entropy, and what is still unseen."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from enuf.base.arrays import MISSING, Array, Integers
+from enuf.base.arrays import MISSING, Array, Floats, Ids, Integers
 from enuf.base.work import report
 from enuf.counting.counts import Counts
 from enuf.counting.lookup import find_entries
 from enuf.counting.ngrams.count import NgramInstances
+from enuf.data.folds import Data, Folds
 from enuf.data.text.vocabulary import BEGIN, MARKS
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.evaluate import probabilities
-from enuf.forecasting.answer import Study
+from enuf.estimators.kneser_ney import KneserNey
 from enuf.forecasting.extrapolating.entropy import by_match, project_entropy
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.unseen import project_types, project_unseen
-from enuf.forecasting.measuring.curves import Curve, Scorer, measure
+from enuf.forecasting.measuring.curves import Scorer
 from enuf.forecasting.measuring.duplicates import find_repeats
-from enuf.forecasting.measuring.folds import Folds, deal
-from enuf.forecasting.measuring.pilot import Doubts
+from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.measuring.pilot import Evidence, Pilot, drift_of_unseen
 from enuf.forecasting.measuring.rarefaction import Rarefaction, rarefy, spectrum_of
 from enuf.forecasting.results import Source
+from enuf.forecasting.study import Study, Task
 from enuf.forecasting.tasks.next_word import next_word_losses, with_next_word
+
+METRICS = ("cross_entropy", "unseen_words", "unseen_ngrams", "word_types")
 
 
 @dataclass(frozen=True)
-class TextEvidence:
-    doubts: Doubts
-    curves: dict[str, Curve]
-    """The losses of `text_losses`."""
+class TextEvidence(Evidence):
+    """The curves are those of `token_losses`."""
+
     ngrams: list[Rarefaction]
     """By depth. Past the end of this list, the measured curves stand in."""
     word_types: int
@@ -41,108 +46,139 @@ class TextEvidence:
         measured = [self.curves[f"unseen {depth}"] for depth in range(len(self.ngrams), order)]
         return [each.unseen() for each in self.ngrams] + measured
 
-    def all_doubts(self) -> Doubts:
-        """With drift, as the order whose unseen rate is nearest to a third shows it."""
-        if self.doubts.too_little:
-            return self.doubts
-        ngrams = min(self.ngrams, key=lambda each: abs(each.across - 1 / 3))
-        return self.doubts.with_drift(ngrams.unseen(), ngrams.across)
 
+class NgramTask(Task[Data]):
+    """What a text in memory and a text in parts share."""
 
-def study_text(
-    text: NgramInstances, estimator: Estimator, seed: int = 0, top: int | None = None
-) -> Study:
-    """`top` adds the error of predicting the next word, and of missing it in that many tries."""
-    given = folds = deal(text, seed)
-    copies, repeats = find_repeats(folds.data.corpus)
-    if copies.any():
-        folds = deal(folds.data.take(np.flatnonzero(~copies)), seed)
-    doubts = replace(Doubts.of(folds, "tokens", repeats), was_cut=given.was_cut or folds.was_cut)
+    noun = "tokens"
+    estimator: Estimator
+    order: int
+    vocab_size: int
+    repeats = 0.0
 
-    def prepare(example: NgramInstances) -> Scorer[NgramInstances]:
-        return partial(text_losses, estimator.tuned(example, seed=seed), top)
+    @abstractmethod
+    def find_copies(self, folds: Folds[Data]) -> tuple[Integers, float]:
+        """The documents that copy earlier text, and the others' share of repeated sentences."""
 
-    curves = measure(folds, prepare)
-    report("finding what is still unseen")
-    counts = folds.data.count()
-    words = counts.levels[0].count[len(MARKS) :]
-    ngrams = list(_rarefy_orders(folds, counts))
-    evidence = TextEvidence(doubts, curves, ngrams, int(np.count_nonzero(words)))
+    @abstractmethod
+    def rarefy(self, folds: Folds[Data]) -> tuple[list[Rarefaction], Array]:
+        """The n-grams of as many orders as can be held, and how often each word was seen."""
 
-    spectrum = {"words": spectrum_of(words)}
-    if text.order > 1:
-        spectrum[f"{text.order}-grams"] = spectrum_of(counts.levels[-1].count)
-    study = study_of(evidence, given.documents, estimator, text.order, counts.values)
-    study = replace(study, spectrum=spectrum, warnings=text.corpus.notices + study.warnings)
-    if text.vocab_size and counts.values > text.vocab_size:
-        raised = f"The text has more words than the vocabulary size, so it is {counts.values:,}."
-        study = replace(study, warnings=(*study.warnings, raised))
-    if top:
-        study = with_next_word(study, curves, evidence.all_doubts(), counts, top)
-    return with_copies(study, given.instances) if copies.any() else study
+    def deal(self, seed: int) -> Folds[Data]:
+        folds = super().deal(seed)
+        copies, self.repeats = self.find_copies(folds)
+        return folds.without(copies)
 
+    def measure(self, folds: Folds[Data], pilot: Pilot) -> TextEvidence:
+        curves = super().measure(folds, pilot).curves
+        report("finding what is still unseen")
+        ngrams, seen = self.rarefy(folds)
+        self._words = seen[len(MARKS) :]
+        types = int(np.count_nonzero(self._words))
+        return TextEvidence(replace(pilot, repeats=self.repeats), curves, ngrams, types)
 
-def study_of(
-    evidence: TextEvidence, documents: int, estimator: Estimator, order: int, vocab_size: int
-) -> Study:
-    doubts, sources = evidence.all_doubts(), tuple[Source, ...]()
-    warnings = doubts.warnings()
-    if "cross_entropy" in evidence.curves:
-        sources = _sources(evidence.curves, order)
-    elif evidence.curves:
-        warnings += (
-            f"{estimator.name} gives some unseen n-grams no probability, so its cross-entropy is "
-            "infinite and is left out.",
+    def drift(self, folds: Folds[Data], evidence: TextEvidence) -> float:
+        """As the order whose unseen rate is nearest to a third shows it."""
+        rates = np.array([each.across for each in evidence.ngrams])
+        if len(rates) < self.order:
+            across = self.across(folds)
+            rates = np.array([across[f"unseen {depth}"] for depth in range(self.order)])
+        nearest = int(np.abs(rates - 1 / 3).argmin())
+        return drift_of_unseen(evidence.pilot, evidence.unseen()[nearest], rates[nearest])
+
+    def project(self, evidence: TextEvidence) -> dict[str, Projection]:
+        return project_text(evidence, isinstance(self.estimator, KneserNey))
+
+    def finish(self, study: Study) -> Study:
+        curves, name, warnings = study.evidence.curves, self.estimator.name, study.warnings
+        if curves and "cross_entropy" not in curves:
+            warnings += (
+                f"{name} gives some unseen n-grams no probability, so its cross-entropy is "
+                "infinite and is left out.",
+            )
+        charge = f"an unknown word is charged as one of {self.vocab_size:,} possible words"
+        return replace(
+            study,
+            sources=_sources(curves, self.order) if "cross_entropy" in curves else (),
+            spectrum={"words": spectrum_of(self._words)},
+            facts={"order": self.order, "estimator": name, "vocab_size": self.vocab_size},
+            assumptions=(*study.assumptions, f"At every size, {charge}."),
+            warnings=warnings,
         )
-    return Study(
-        doubts.instances,
-        documents,
-        project_text(evidence, estimator.name) if evidence.curves else {},
-        noun="tokens",
-        too_little=doubts.too_little,
-        sources=sources,
-        facts={"order": order, "estimator": estimator.name, "vocab_size": vocab_size},
-        assumptions=(
-            *doubts.assumptions(),
-            f"At every size, an unknown word is charged as one of {vocab_size:,} possible words.",
-        ),
-        warnings=warnings,
-        evidence=evidence,
-    )
 
 
-def project_text(evidence: TextEvidence, estimator: str = "kneser-ney") -> dict[str, Projection]:
-    doubts, unseen = evidence.all_doubts(), evidence.unseen()
+class TextTask(NgramTask[NgramInstances]):
+    """`top` adds the error of predicting the next word, and of missing it in that many tries."""
+
+    def __init__(
+        self, text: NgramInstances, estimator: Estimator, seed: int = 0, top: int | None = None
+    ) -> None:
+        self.data, self.estimator, self.order = text, estimator, text.order
+        self._seed, self._top = seed, top
+
+    def scorer(self, example: NgramInstances) -> Scorer[NgramInstances]:
+        return partial(text_losses, self.estimator.tuned(example, seed=self._seed), self._top)
+
+    def find_copies(self, folds: Folds[NgramInstances]) -> tuple[Integers, float]:
+        copies, repeats = find_repeats(folds.data.corpus)
+        return np.flatnonzero(copies), repeats
+
+    def rarefy(self, folds: Folds[NgramInstances]) -> tuple[list[Rarefaction], Array]:
+        self._counts = counts = folds.data.count()
+        self.vocab_size = counts.values
+        return list(_rarefy_orders(folds, counts)), counts.levels[0].count
+
+    def finish(self, study: Study) -> Study:
+        study, text, counts = super().finish(study), self.data, self._counts
+        warnings, spectrum = text.corpus.notices + study.warnings, dict(study.spectrum)
+        if text.order > 1:
+            spectrum[f"{text.order}-grams"] = spectrum_of(counts.levels[-1].count)
+        if text.vocab_size and counts.values > text.vocab_size:
+            warnings += (
+                f"The text has more words than the vocabulary size, so it is {counts.values:,}.",
+            )
+        study = replace(study, spectrum=spectrum, warnings=warnings)
+        return with_next_word(study, counts, self._top) if self._top else study
+
+
+def project_text(evidence: TextEvidence, kneser_ney: bool = True) -> dict[str, Projection]:
+    pilot, unseen = evidence.pilot, evidence.unseen()
     projections = {}
     if "cross_entropy" in evidence.curves:
-        kneser_ney = estimator.startswith("kneser-ney")
-        projections["cross_entropy"] = project_entropy(evidence.curves, unseen, doubts, kneser_ney)
+        projections["cross_entropy"] = project_entropy(evidence.curves, unseen, pilot, kneser_ney)
     return projections | {
-        "unseen_words": project_unseen("unseen words", unseen[0], doubts),
-        "unseen_ngrams": project_unseen(f"unseen {len(unseen)}-grams", unseen[-1], doubts),
-        "word_types": project_types(evidence.ngrams[0], evidence.word_types, doubts),
+        "unseen_words": project_unseen("unseen words", unseen[0], pilot),
+        "unseen_ngrams": project_unseen(f"unseen {len(unseen)}-grams", unseen[-1], pilot),
+        "word_types": project_types(evidence.ngrams[0], evidence.word_types, pilot),
     }
 
 
 def text_losses(
     estimator: Estimator, top: int | None, training: NgramInstances, test: NgramInstances
-) -> dict[str, Array]:
-    """Each token's bits, and for each depth, whether its n-gram is unseen and the bits if so."""
+) -> dict[str, Any]:
     counts = training.count()
     located = test.locate(counts)
     with np.errstate(divide="ignore"):  # an estimator may give no probability
         bits = -np.log2(probabilities(counts, estimator, located))
-    losses = {"cross_entropy": bits}
-    unseen = counts.levels[0].count[located.entries[0]] == 0
-    tokens = test.corpus.tokens
-    instance = tokens != BEGIN
-    has_history = instance
-    for depth, entries in enumerate(located.entries):
-        if depth:  # near the start of a sentence, the longest n-gram there is stands in
-            unseen = unseen | (has_history[instance] & (entries == MISSING))
-            has_history = instance & np.roll(has_history, 1)
-        losses |= {f"unseen {depth}": unseen, f"bits unseen {depth}": np.where(unseen, bits, 0)}
+    found = [counts.levels[0].count[located.entries[0]] > 0]
+    found += [entries != MISSING for entries in located.entries[1:]]
+    losses = token_losses(test.corpus.tokens, bits, found)
     return losses | (next_word_losses(counts, estimator, test, top) if top else {})
+
+
+def token_losses(tokens: Ids, bits: Floats, found: list[Array]) -> dict[str, Array]:
+    """Each token's bits, and for each depth, whether its n-gram is unseen and the bits if so.
+
+    `found` says for each depth whether training had the n-gram. Near the start of a sentence, the
+    longest n-gram that there is stands in.
+    """
+    losses, instance = {"cross_entropy": bits}, tokens != BEGIN
+    unseen, has_history = np.zeros(len(bits), bool), instance
+    for depth, seen in enumerate(found):
+        unseen = unseen | (has_history[instance] & ~seen)
+        has_history = instance & np.roll(has_history, 1) if depth else instance
+        losses |= {f"unseen {depth}": unseen, f"bits unseen {depth}": np.where(unseen, bits, 0)}
+    return losses
 
 
 def _rarefy_orders(folds: Folds[NgramInstances], counts: Counts) -> Iterator[Rarefaction]:
@@ -175,22 +211,4 @@ def _sources(curves: dict[str, Curve], order: int) -> tuple[Source, ...]:
         Source(label, float(bits[part].sum() / bits.sum()), float(shares[part].sum()))
         for label, part in causes.items()
         if shares[part].sum() > 1e-9 and bits.sum() > 0
-    )
-
-
-def with_copies(study: Study, instances: int) -> Study:
-    """Sizes count the copies again, as if new data will have as many."""
-    ratio = instances / study.instances
-    projections = {
-        name: replace(
-            it, instances=instances, curve=replace(it.curve, instances=it.curve.instances * ratio)
-        )
-        for name, it in study.projections.items()
-    }
-    warning = (
-        f"{instances - study.instances:,} tokens are in duplicates of earlier documents or "
-        "passages. They count towards sizes, but were neither trained nor tested on."
-    )
-    return replace(
-        study, instances=instances, projections=projections, warnings=(*study.warnings, warning)
     )

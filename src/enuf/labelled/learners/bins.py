@@ -9,6 +9,7 @@ from enuf.counting.bins.chain import Chain
 from enuf.counting.bins.instances import LabelledInstances
 from enuf.counting.counts import Counts
 from enuf.estimators.estimator import Estimator, Shares
+from enuf.estimators.evaluate import checked_shares
 from enuf.estimators.registry import find_estimator
 from enuf.models.decisions import Decider, Evidence
 
@@ -16,7 +17,7 @@ MODE = "mode"
 
 
 @dataclass(frozen=True)
-class Learner:
+class CountRule:
     estimator: Estimator | None = None
     """None for the mode learner."""
     confidence: float | None = None
@@ -46,8 +47,9 @@ class Learner:
         return replace(self, estimator=self.estimator.tuned(training, seed=self.seed))
 
     def shares(self, counts: Counts) -> list[Shares]:
-        depths = range(len(counts.levels))
-        return [self.estimator.shares(counts, depth) for depth in depths] if self.estimator else []
+        if self.estimator is None:
+            return []
+        return [checked_shares(self.estimator, counts, d) for d in range(len(counts.levels))]
 
     def decider(self, chain: Chain, counts: Counts, shares: list[Shares] | None = None) -> Decider:
         evidence = Evidence.of(counts, self.shares(counts) if shares is None else shares)

@@ -62,11 +62,13 @@ def parse_lines(lines: bytes, n: int) -> Lines:
 
 @inline
 def _byte(text: Bytes, at: int) -> int:
+    """text[at], as a signed number."""
     return np.int64(text[np.uint64(at)])  # type: ignore[return-value]
 
 
 @inline
 def _next_field(text: Bytes, at: int) -> int:
+    """The first place from `at` on that is not blank."""
     while _BLANK[_byte(text, at)]:
         at += 1
     return at

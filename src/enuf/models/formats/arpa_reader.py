@@ -250,6 +250,7 @@ class _Reader:
 
 @kernel
 def _in_columns(ids: Ids, new_ids: Ids, words: Ids) -> None:
+    """Renumber n-grams that lie end to end, into words[place in the n-gram, n-gram]."""
     n = len(words)
     for place in range(n):
         for ngram in range(words.shape[1]):

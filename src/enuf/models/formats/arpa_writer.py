@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from enuf.base.arrays import Bytes, Floats, Ids, Integers, frozen
-from enuf.base.intrinsics import prefetch, store8
+from enuf.base.intrinsics import AHEAD, prefetch, store8
 from enuf.base.kernel import inline, kernel
 from enuf.base.work import parallel_map, report
 from enuf.data.text.spans import PADDING, copy_span
@@ -16,7 +16,6 @@ from enuf.models.trie.trie import Trie
 
 _BLOCK_LINES = 1 << 14
 _NUMBERS_ROOM = 32  # two numbers, their tabs and the line end
-_AHEAD = 12
 # The four digits of each number below 10,000, as the bytes of one integer.
 _DIGITS = sum(
     (np.arange(10_000, dtype=np.uint64) // 10 ** (3 - place) % 10 + ord("0")) << 8 * place
@@ -111,6 +110,7 @@ def _put_number(number: float, out: Bytes, at: int) -> int:
 
 @inline
 def _put_whole(number: Any, out: Bytes, at: int) -> int:
+    """Write a whole number's digits at out[at:], and give their end."""
     end, left = at + 1, number // 10
     while left:
         end, left = end + 1, left // 10
@@ -140,7 +140,7 @@ def _format_lines(
     n, at = len(path), 0
     while path[n - 1] < last:
         entry = np.uint64(path[n - 1])
-        prefetch(places, 2 * value[min(path[n - 1] + _AHEAD, last - 1)])
+        prefetch(places, 2 * value[min(path[n - 1] + AHEAD, last - 1)])
         for depth in range(n - 2, -1, -1):
             context = path[depth]
             context += start[np.uint64(context + 1)] <= path[depth + 1]

@@ -7,20 +7,14 @@ import numpy as np
 
 from enuf.base.arrays import Array, Bytes, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
-from enuf.base.files import display_name, files_of, format_suffix, open_input
+from enuf.base.files import display_name, files_of, open_input
 from enuf.base.kernel import kernel
 from enuf.base.work import report
 from enuf.counting.counts import Level
 from enuf.counting.ngrams.from_counts import Lines, completed, levels_of
 from enuf.data.decoding import read_whole_lines
-from enuf.data.inputs import (
-    COUNT_SUFFIXES,
-    HEAD_BYTES,
-    Input,
-    Reading,
-    describe,
-    looks_like_counts,
-)
+from enuf.data.formats import HEAD_BYTES, format_of, looks_like_counts
+from enuf.data.inputs import Input, Reading, describe
 from enuf.data.text.characters import find_tokens
 from enuf.data.text.corpus import common_words
 from enuf.data.text.spans import Spans
@@ -43,7 +37,7 @@ def holds_counts(inputs: Sequence[Input], format: str | None) -> bool:
 
 
 def _are_counts(files: list[Path]) -> bool:
-    named = [format_suffix(file) in COUNT_SUFFIXES for file in files]
+    named = [format_of(file).name == FORMAT for file in files]
     return bool(files) and (all(named) or (not any(named) and _starts_like_counts(files[0])))
 
 

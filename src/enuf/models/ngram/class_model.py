@@ -48,6 +48,9 @@ class ClassModel(TextModel):
         log10, matched = score_tokens(self.trie, rows.ravel())
         return log10[n - 1 :: n].copy(), matched[n - 1 :: n].copy()
 
+    def info(self) -> dict[str, Any]:
+        return {"order": self.order, "ngrams": self.sizes, **self.training}
+
     def save(
         self, path: PathName, *, threads: int | None = None, progress: Progress | None = None
     ) -> None:

@@ -1,23 +1,25 @@
 """What a model holds, and whether its probabilities add up."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from enuf.base.work import Progress, report, working
+from enuf.base.results import UNLISTED, Result
+from enuf.base.work import report
 from enuf.data.text.vocabulary import END
-from enuf.models.ngram.model import Model
+from enuf.models.ngram.text_model import TextModel
 from enuf.models.trie.assembly import ngram_of
 from enuf.models.trie.links import context_totals, probabilities
+from enuf.models.trie.trie import Trie
 
 TOLERANCE = 1e-3
 """Tools that write four decimals stay well inside it."""
 
 
 @dataclass(frozen=True)
-class Info:
+class Info(Result):
     order: int
     ngrams: tuple[int, ...]
     """How many there are of each order."""
@@ -32,15 +34,14 @@ class Info:
     unnormalised_contexts: int
     worst_context: str
     worst_sum: float
-    notices: tuple[str, ...] = ()
+    notices: tuple[str, ...] = field(default=(), metadata=UNLISTED)
 
 
-def inspect(model: Model, *, threads: int | None = None, progress: Progress | None = None) -> Info:
-    trie = model.trie
+def inspect(model: TextModel, trie: Trie, training: Mapping[str, Any]) -> Info:
     unigrams = float(probabilities(trie.log10[: trie.words]).sum())
-    if model.training.get("vocab_size", 0) >= trie.words:
+    if training.get("vocab_size", 0) >= trie.words:
         unigrams = max(unigrams, 1.0)  # the rest is for the words that training never met
-    with working(threads, progress), np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
         report("summing each context")
         totals = np.append(context_totals(trie, unigrams), unigrams)
     used = np.append(trie.value[: len(trie.backoff)] != END, True)  # nothing follows </s>
@@ -49,10 +50,10 @@ def inspect(model: Model, *, threads: int | None = None, progress: Progress | No
     words = ngram_of(trie, worst) if worst < len(trie.backoff) else []
     return Info(
         model.order,
-        model.sizes,
+        tuple(np.diff(trie.orders).tolist()),
         sum(array.nbytes for array in trie.arrays.values()),
         {name: value for name, value in asdict(model.tokenizer).items() if name != "definition"},
-        model.training,
+        training,
         not wrong,
         int(np.count_nonzero(used)),
         wrong,

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
 from enuf.base.work import Progress, working
 from enuf.data.text.spans import PADDING, Spans, padded
 from enuf.data.text.tokenizer import ABSENT, Tokenizer
-from enuf.data.text.vocabulary import BEGIN, MARKS, Vocabulary
+from enuf.data.text.vocabulary import BEGIN, END, MARKS, Vocabulary
 from enuf.models.ngram.text_model import TextModel, probabilities_of
 from enuf.models.trie.predict import contexts_after, likeliest
 from enuf.models.trie.score import score_tokens
@@ -98,21 +99,43 @@ class Model(TextModel):
 
     def generate(self, count: int = 1, **options: Any) -> list[str]:
         """Sample sentences. The options are those of `enuf.generate`."""
-        from enuf.models.trie.sample import sentences
+        return list(self.sample(count, **options))
 
-        return list(sentences(self, count, **options))
+    def sample(self, count: int, *, prefix: str = "", **options: Any) -> Iterator[str]:
+        """`generate`, a sentence at a time."""
+        from enuf.models.trie.sample import sample
 
-    def prune(self, **options: Any) -> "Model":
-        """A smaller model. The options are `threshold` or `size`, `threads` and `progress`."""
-        from enuf.models.trie.prune import prune_model
+        contexts, spelling = self.contexts(self.history(prefix)), cache(self.vocabulary.__getitem__)
+        for tokens in sample(self.trie, self.ranked, contexts, count, **options):
+            words, ends = list(map(spelling, tokens.tolist())), np.flatnonzero(tokens == END)
+            for before, end in pairwise([-1, *ends.tolist()]):
+                yield self.tokenizer.join(prefix, words[before + 1 : end])
 
-        return prune_model(self, **options)
+    def prune(
+        self,
+        *,
+        threshold: float | None = None,
+        size: int | None = None,
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """A smaller model, as `enuf.prune` makes."""
+        from enuf.models.trie.prune import THRESHOLD, check_target, prune
 
-    def info(self, **work: Any) -> "Info":
+        check_target(threshold, size)
+        threshold = THRESHOLD if threshold is None else threshold
+        with working(threads, progress):
+            trie = prune(self.trie, threshold, size)
+        target = {"threshold": threshold} if size is None else {"size": int(size)}
+        pruned = {**target, "ngrams_before": sum(self.sizes)}
+        return replace(self, trie=trie, training={**self.training, "entropy_pruning": pruned})
+
+    def info(self, *, threads: int | None = None, progress: Progress | None = None) -> "Info":
         """Sizes, how the model was made, and whether each context sums to 1."""
         from enuf.models.ngram.info import inspect
 
-        return inspect(self, **work)
+        with working(threads, progress):
+            return inspect(self, self.trie, self.training)
 
     def save(
         self, path: PathName, *, threads: int | None = None, progress: Progress | None = None

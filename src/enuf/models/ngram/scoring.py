@@ -10,8 +10,9 @@ import numpy as np
 from enuf.base.arrays import Array, Bytes, Floats, Ids, Integers
 from enuf.base.errors import DataError, check_choice
 from enuf.base.kernel import kernel
+from enuf.base.results import UNLISTED, Result
 from enuf.base.work import parallel_map, report
-from enuf.data.inputs import Documents, Input, Reading, describe, no_documents
+from enuf.data.inputs import Input, Origins, Reading, describe, no_origins
 from enuf.data.text.sentences import Sentences, read_sentences
 from enuf.data.text.spans import Spans
 from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary
@@ -27,7 +28,7 @@ _LOG10, _LOG10_KNOWN, _TOKENS, _OOV = range(4)
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Result):
     """How well a model predicts some text."""
 
     perplexity: float
@@ -40,9 +41,11 @@ class Score:
     """Words, and one </s> for each sentence."""
     oov: int
     """Words that the model does not know."""
-    rows: dict[str, Array] | None = field(default=None, repr=False, compare=False)
+    rows: dict[str, Array] | None = field(
+        default=None, repr=False, compare=False, metadata=UNLISTED
+    )
     """With `per`, columns that hold a row for each token, sentence or document."""
-    notices: tuple[str, ...] = ()
+    notices: tuple[str, ...] = field(default=(), metadata=UNLISTED)
 
 
 class Scoring:
@@ -65,12 +68,12 @@ class Scoring:
         self._sums = np.zeros(4)
         self._notices: list[str] = []
 
-    def __iter__(self) -> Iterator[tuple[Columns, Documents]]:
+    def __iter__(self) -> Iterator[tuple[Columns, Origins]]:
         """Batches of rows. With rows of documents come those documents' records."""
         batches = read_sentences(
             self._inputs, self._reading, self._vocabulary, self._notices, grow=self._per == "token"
         )
-        documents, first, carried = no_documents(), 0, np.zeros(4)
+        documents, first, carried = no_origins(), 0, np.zeros(4)
         for batch, log10, matched, sums in parallel_map(self._score, batches):
             self._sums += sums.sum(axis=0)
             report(f"scoring: {int(self._sums[_TOKENS]):,} tokens")
@@ -79,9 +82,9 @@ class Scoring:
             documents.extend(batch.begun)
             done, owner = batch.finished - first, batch.documents - first
             sources, lines = _spans_of(documents.sources), np.array(documents.lines, np.int64)
-            finished = Documents._make(column[:done] for column in documents)
+            finished = Origins._make(column[:done] for column in documents)
             documents, first = (
-                Documents._make(column[done:] for column in documents),
+                Origins._make(column[done:] for column in documents),
                 batch.finished,
             )
             if self._per == "document":
@@ -107,8 +110,12 @@ class Scoring:
             both[0], both[1], bits, log10, int(tokens), int(oov), rows, tuple(self._notices)
         )
 
-    def collect(self) -> Score:
-        """Run the whole pass, and keep its rows."""
+    def collect(self, output: Callable[[Columns, Origins], object] | None = None) -> Score:
+        """Run the whole pass. Its rows are kept, unless `output` takes each batch of them."""
+        if output is not None:
+            for batch in self:
+                output(*batch)
+            return self.total()
         parts = [{name: _as_array(column) for name, column in rows.items()} for rows, _ in self]
         rows = (
             {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -175,6 +182,7 @@ def _as_array(column: Any) -> Array:
 
 @kernel
 def _sum_sentences(tokens: Ids, log10: Floats, starts: Integers, sums: Floats) -> None:
+    """A row for each sentence: its log10, that of its known words, its tokens and unknown words."""
     for sentence in range(len(sums)):
         first, last = starts[sentence], starts[sentence + 1]
         known = unknown = 0.0

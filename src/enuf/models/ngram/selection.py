@@ -33,7 +33,7 @@ class Kept(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judge:
+class Criterion:
     """Scores a text in bits a token: lower is better, and infinite for an empty text."""
 
     model: TextModel
@@ -97,16 +97,16 @@ def length(text: Any) -> int:
     return len(text) if isinstance(text, str) else 5 * len(text)
 
 
-def below(pool: Pool, judge: Judge, most: float) -> Iterator[Kept]:
+def below(pool: Pool, criterion: Criterion, most: float) -> Iterator[Kept]:
     """The texts that score at most this, in one pass."""
-    for units, scores in _scored(pool, judge):
+    for units, scores in _scored(pool, criterion):
         yield _kept(units, scores, scores <= most)
 
 
-def best(pool: Pool, judge: Judge, how_many: Callable[[int], int]) -> Iterator[Kept]:
+def best(pool: Pool, criterion: Criterion, how_many: Callable[[int], int]) -> Iterator[Kept]:
     """The texts that score least, in the pool's order. Among equals the earlier ones are kept."""
     with tempfile.TemporaryFile() as file:
-        size = sum(file.write(scores.tobytes()) for _, scores in _scored(pool, judge)) // 4
+        size = sum(file.write(scores.tobytes()) for _, scores in _scored(pool, criterion)) // 4
         cut, ties = _cut(file, min(how_many(size), size))
         file.seek(0)
         for first, units in _numbered(pool):
@@ -132,10 +132,10 @@ def _numbered(pool: Iterable[Units]) -> Iterator[tuple[int, Units]]:
         first += len(units.written)
 
 
-def _scored(pool: Pool, judge: Judge) -> Iterator[tuple[Units, Floats]]:
+def _scored(pool: Pool, criterion: Criterion) -> Iterator[tuple[Units, Floats]]:
     def task(batch: tuple[int, Units]) -> tuple[Units, Floats]:
         report(f"scoring: {batch[0]:,} texts")
-        return batch[1], judge(*batch)
+        return batch[1], criterion(*batch)
 
     return parallel_map(task, _numbered(pool))
 

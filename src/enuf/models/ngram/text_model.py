@@ -7,9 +7,8 @@ import numpy as np
 
 from enuf.base.arrays import Bytes, Floats, Ids, Integers
 from enuf.base.errors import UsageError, check_whole
-from enuf.base.files import names_files
 from enuf.base.work import Progress, working
-from enuf.data.inputs import Input, Reading
+from enuf.data.inputs import Input, Reading, check_is_text, paths_or_texts
 from enuf.data.text.sentences import read_sentences
 from enuf.data.text.tokenizer import Tokenizer
 from enuf.data.text.vocabulary import BEGIN, END, UNKNOWN, Vocabulary
@@ -53,12 +52,10 @@ class TextModel:
         `format`, `field` and `encoding`, and `tokenize`, `lower` and `sentences` to override
         those that the model was trained with.
         """
-        texts = [[given] if isinstance(given, str) else given for given in inputs]
-        for given in filter(names_files, texts):
-            raise UsageError(
-                f"{given[0]!r} could be text or a file: "  # type: ignore[index]
-                "pass a pathlib.Path for the file, or an iterator of strings for the text"
-            )
+        for given in inputs:
+            if isinstance(given, str):
+                check_is_text(given)
+        texts = [[given] if isinstance(given, str) else paths_or_texts(given) for given in inputs]
         with working(threads, progress):
             return self.scoring(*texts, per=per, **reading).collect()
 
@@ -69,10 +66,14 @@ class TextModel:
         tokenize: Any = None,
         lower: bool | None = None,
         sentences: str | None = None,
-        **reading: Any,
+        format: str | None = None,
+        field: str = "text",
+        encoding: str = "utf-8",
     ) -> Scoring:
         """`score` as a stream of batches of rows. Here a bare string is a path."""
-        how = Reading(self.tokenizer.but(tokenize, lower, sentences), **reading)
+        how = Reading(
+            self.tokenizer.with_options(tokenize, lower, sentences), format, field, encoding
+        )
         return Scoring(self.score_ids, self.vocabulary, inputs, how, per)
 
     def ids(self, text: str | Sequence[str]) -> Ids:

@@ -6,14 +6,12 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Floats, Ids, Integers, offset_type, offsets_of
 from enuf.base.indexing import owners, taken
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import AHEAD, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map
 from enuf.counting.lookup import find_entries
 from enuf.models.trie.score import score_tokens
 from enuf.models.trie.trie import Trie
-
-_AHEAD = 16
 
 
 class Order(NamedTuple):
@@ -109,7 +107,7 @@ def _count(keys: Integers, value: Ids, start: Integers) -> bool:
     """Set start[k + 1] to the number of keys below k, and say whether (key, value) never falls."""
     in_order = True
     for i in range(len(keys)):
-        prefetch(start, np.int64(keys[min(i + _AHEAD, len(keys) - 1)]))
+        prefetch(start, np.int64(keys[min(i + AHEAD, len(keys) - 1)]))
         start[np.uint64(keys[i]) + np.uint64(2)] += 1
     for i in range(1, len(keys)):
         in_order &= (keys[i - 1] < keys[i]) | (keys[i - 1] == keys[i]) & (value[i - 1] <= value[i])
@@ -123,7 +121,7 @@ def _deal(rows: Integers, keys: Integers, start: Integers, out: Integers) -> Non
     """A stable counting sort of the rows by their keys. Uses up `start`."""
     place, last = start[1:], len(rows) - 1
     for i in range(len(rows)):
-        prefetch(place, np.int64(keys[min(i + 2 * _AHEAD, last)]))
-        prefetch(out, np.int64(place[keys[min(i + _AHEAD, last)]]))
+        prefetch(place, np.int64(keys[min(i + 2 * AHEAD, last)]))
+        prefetch(out, np.int64(place[keys[min(i + AHEAD, last)]]))
         out[place[keys[i]]] = rows[i]
         place[keys[i]] += 1

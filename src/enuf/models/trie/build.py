@@ -9,7 +9,7 @@ import numpy as np
 
 from enuf.base.arrays import Array, Floats, Integers, offset_type, offsets_of, release_freed_memory
 from enuf.base.errors import UsageError, check_whole
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import AHEAD, prefetch
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges, report
 from enuf.counting.counts import Counts
@@ -18,8 +18,6 @@ from enuf.data.text.vocabulary import BEGIN
 from enuf.estimators.estimator import Estimator, Shares
 from enuf.estimators.evaluate import checked_shares
 from enuf.models.trie.trie import Trie
-
-_AHEAD = 24
 
 
 class Built(NamedTuple):
@@ -133,5 +131,5 @@ def interpolate(
     """p = own + rest * (p one level coarser), for the entries of the bins first:last."""
     for bin in range(first, last):
         for entry in range(start[bin], start[bin + 1]):
-            prefetch(below, coarser[min(entry + _AHEAD, len(coarser) - 1)])
+            prefetch(below, coarser[min(entry + AHEAD, len(coarser) - 1)])
             probability[entry] = own[entry] + rest[bin] * below[coarser[entry]]

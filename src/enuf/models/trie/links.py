@@ -84,6 +84,10 @@ def _follow(
     entries: Integers,
     scores: Floats,
 ) -> None:
+    """For each (context, word) in first:last: its longest entry, and log10 p(word | context).
+
+    A context that lacks the word adds its back-off weight, and passes to its suffix by `links`.
+    """
     work = np.empty((2 + SCRATCH_ROWS, BATCH), np.int64)
     for begin in range(first, last, BATCH):
         size = waiting = min(BATCH, last - begin)

@@ -114,6 +114,7 @@ def _drop_repeats(keys: Integers) -> int:
 
 @kernel
 def _find_starts(keys: Integers, words: int, start: Integers) -> None:
+    """From sorted keys, context * words + word, where the entries of each context start."""
     for entry in range(len(keys)):
         start[np.uint64(keys[entry]) // np.uint64(words) + np.uint64(1)] = entry + 1
     close_gaps(start)

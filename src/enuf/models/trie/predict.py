@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enuf.base.arrays import MISSING, Floats, Ids, Integers
+from enuf.base.bisection import bisect
 from enuf.base.kernel import inline, kernel
 
 
@@ -19,12 +20,7 @@ def successor(start: Integers, value: Ids, context: int, word: int) -> int:
     """The entry of this word after this context, or MISSING."""
     if context == MISSING:
         return MISSING
-    low, high = np.int64(start[context]), np.int64(start[context + 1])
-    end = high
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if value[middle] < word else (low, middle)
-    return low if low < end and value[low] == word else MISSING  # type: ignore[return-value]
+    return bisect(value, start[context], start[context + 1], word)
 
 
 @inline
@@ -47,6 +43,7 @@ def shadowed(start: Integers, value: Ids, contexts: Integers, length: int, word:
 
 @kernel
 def contexts_after(start: Integers, value: Ids, history: Ids, contexts: Integers) -> None:
+    """`advance` the contexts over each word of a history."""
     for word in history:
         advance(start, value, contexts, np.int64(word))  # type: ignore[arg-type]
 

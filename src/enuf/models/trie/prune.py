@@ -6,7 +6,6 @@ mean something else. Here it is how often the model itself meets the context in 
 generates, which needs no counts and is right for any estimator.
 """
 
-from dataclasses import replace
 from numbers import Real
 
 import numpy as np
@@ -14,11 +13,10 @@ import numpy as np
 from enuf.base.arrays import Array, Floats, Integers
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.indexing import owners
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import AHEAD, prefetch
 from enuf.base.kernel import kernel
-from enuf.base.work import Progress, parallel_map, parallel_ranges, report, working
+from enuf.base.work import parallel_map, parallel_ranges, report
 from enuf.data.text.vocabulary import BEGIN, END
-from enuf.models.ngram.model import Model
 from enuf.models.trie.links import (
     LN10,
     Layer,
@@ -33,7 +31,6 @@ from enuf.models.trie.trie import Trie
 THRESHOLD = 1e-8
 
 _SETTLING_STEPS = 2
-_AHEAD = 24
 _TINY = 1e-30
 
 
@@ -46,28 +43,10 @@ def check_target(threshold: float | None, size: int | None) -> None:
         raise UsageError(f"threshold must be a number of at least 0, not {threshold!r}")
 
 
-def prune_model(
-    model: Model,
-    *,
-    threshold: float | None = None,
-    size: int | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Model:
+def prune(trie: Trie, threshold: float, size: int | None) -> Trie:
     """Drop the n-grams that raise perplexity by less than this fraction, or all but `size`."""
-    check_target(threshold, size)
-    if size is None and threshold is None:
-        threshold = THRESHOLD
-    if size is not None and size < model.trie.words:
-        raise UsageError(f"size must be at least the {model.trie.words:,} unigrams, which all stay")
-    with working(threads, progress):
-        trie = _pruned(model.trie, threshold or 0, size)
-    target = {"threshold": threshold} if size is None else {"size": int(size)}
-    pruned = {**target, "ngrams_before": sum(model.sizes)}
-    return replace(model, trie=trie, training={**model.training, "entropy_pruning": pruned})
-
-
-def _pruned(trie: Trie, threshold: float, size: int | None) -> Trie:
+    if size is not None and size < trie.words:
+        raise UsageError(f"size must be at least the {trie.words:,} unigrams, which all stay")
     worth = _worth(trie)
     if size is None:
         kept = worth >= np.log1p(threshold)
@@ -164,7 +143,7 @@ def _rescale(states: Floats) -> None:
 def _back_off(links: Integers, backoff: Floats, states: Floats) -> None:
     """Add to each context's mass that which reaches it from longer ones."""
     for context in range(len(backoff) - 1, -1, -1):
-        prefetch(states, np.int64(links[max(context - _AHEAD, 0)]))
+        prefetch(states, np.int64(links[max(context - AHEAD, 0)]))
         states[links[context]] += states[context] * backoff[context]
 
 
@@ -181,7 +160,7 @@ def _step(
     """Move the mass on by one word. A context's own words are taken back from its suffix."""
     for context in range(len(mass)):
         for entry in range(np.int64(start[context]), np.int64(start[context + 1])):
-            prefetch(following, np.int64(links[min(entry + _AHEAD, len(links) - 1)]))
+            prefetch(following, np.int64(links[min(entry + AHEAD, len(links) - 1)]))
             state = entry if entry < len(backoff) else links[entry]
             following[state] += mass[context] * own[entry]
             following[links[entry]] -= mass[context] * backoff[context] * lower[entry]
@@ -189,8 +168,9 @@ def _step(
 
 @kernel
 def _pass_down(start: Integers, links: Integers, worth: Array) -> None:
+    """Make each context and suffix worth at least as much as the n-grams that need it."""
     for context in range(len(start) - 2, -1, -1):
         for entry in range(np.int64(start[context + 1]) - 1, np.int64(start[context]) - 1, -1):
-            prefetch(worth, np.int64(links[max(entry - _AHEAD, 0)]))
+            prefetch(worth, np.int64(links[max(entry - AHEAD, 0)]))
             worth[context] = max(worth[context], worth[entry])
             worth[links[entry]] = max(worth[links[entry]], worth[entry])

@@ -3,10 +3,10 @@
 import numpy as np
 
 from enuf.base.arrays import MISSING, Floats, Ids, Integers, frozen
-from enuf.base.bisection import bisect
-from enuf.base.kernel import inline, kernel
+from enuf.base.kernel import kernel
 from enuf.base.work import parallel_ranges
 from enuf.data.text.vocabulary import BEGIN, UNKNOWN
+from enuf.models.trie.predict import successor
 from enuf.models.trie.trie import Trie
 
 
@@ -57,7 +57,7 @@ def _rank(
             passed += backoff[context[length]] if context[length] != MISSING else 0.0
         likelier, alike = (top if word == UNKNOWN else 0), 1
         for length in range(order):
-            entry = _successor(start, value, context[length], word) if length else np.int64(word)
+            entry = successor(start, value, context[length], word) if length else np.int64(word)
             own = weight[length] + log10[entry] if entry != MISSING else own
         for length in range(order - 1, -1, -1):
             here = context[length]
@@ -69,18 +69,11 @@ def _rank(
                     break
                 counts = rival != word and rival != UNKNOWN and rival != BEGIN
                 for longer in range(length + 1, order):  # a longer context has the last word
-                    counts = counts and _successor(start, value, context[longer], rival) == MISSING
+                    counts = counts and successor(start, value, context[longer], rival) == MISSING
                 likelier += counts and score > own
                 alike += counts and score == own
         if i >= first:
             above[i], level[i] = likelier, alike
         for length in range(order - 1, 0, -1):
-            entry = _successor(start, value, context[length - 1], word)
+            entry = successor(start, value, context[length - 1], word)
             context[length] = np.int64(word) if length == 1 else MISSING if word == BEGIN else entry
-
-
-@inline
-def _successor(start: Integers, value: Ids, context: int, word: int) -> int:
-    if context == MISSING:
-        return MISSING
-    return bisect(value, start[context], start[context + 1], word)

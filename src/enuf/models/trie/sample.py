@@ -6,8 +6,6 @@ at any temperature, and whether or not the model sums to 1.
 """
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -17,7 +15,6 @@ from enuf.base.arrays import MISSING, Floats, Ids, Integers
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.kernel import inline, kernel
 from enuf.data.text.vocabulary import END
-from enuf.models.ngram.model import Model
 from enuf.models.trie.predict import advance, likeliest, shadowed
 from enuf.models.trie.trie import Trie
 
@@ -26,16 +23,18 @@ _COLDEST = 1e-9
 _TRIES = 200  # then list every word: a context can hide nearly all the mass below it
 
 
-def sentences(
-    model: Model,
-    count: int = 1,
+def sample(
+    trie: Trie,
+    ranked: Integers,
+    contexts: Integers,
+    count: int,
     *,
-    prefix: str = "",
     seed: int = 0,
     temperature: float = 1.0,
     top_k: int | None = None,
     max_tokens: int = 1000,
-) -> Iterator[str]:
+) -> Iterator[Ids]:
+    """Batches of sentences that follow these contexts, each ended by </s>."""
     check_whole("count", count, 0, 2**62)
     check_whole("seed", seed, 0)
     check_whole("max_tokens", max_tokens, 1, 10**8)
@@ -45,26 +44,7 @@ def sentences(
         raise UsageError(f"temperature must be a number of at least 0, not {temperature!r}")
     if temperature < _COLDEST:
         temperature, top_k = 1, 1
-    top_k, contexts = min(top_k or 0, len(model.vocabulary)), model.contexts(model.history(prefix))
-    settings = int(count), int(max_tokens), float(temperature), int(top_k), seed
-    spelling = cache(model.vocabulary.__getitem__)
-    for tokens in _sample(model.trie, model.ranked, contexts, *settings):
-        words, ends = list(map(spelling, tokens.tolist())), np.flatnonzero(tokens == END).tolist()
-        for before, end in pairwise([-1, *ends]):
-            yield model.tokenizer.join(prefix, words[before + 1 : end])
-
-
-def _sample(
-    trie: Trie,
-    ranked: Integers,
-    contexts: Integers,
-    count: int,
-    max_tokens: int,
-    temperature: float,
-    top_k: int,
-    seed: int,
-) -> Iterator[Ids]:
-    """Batches of sentences that follow these contexts, each ended by </s>. A top_k of 0 is off."""
+    count, max_tokens, top_k = int(count), int(max_tokens), int(min(top_k or 0, trie.words))
     random = np.random.default_rng(seed)
     # Filled only for the contexts that are met; untouched pages cost no memory.
     cumulative, masses = np.zeros(len(trie.value)), np.zeros(len(trie.backoff) + 1)
@@ -73,7 +53,7 @@ def _sample(
     scratch = cumulative, masses, words, scores, np.empty(trie.order), contexts.copy()
     while count:
         out = np.empty(_BATCH_TOKENS + max_tokens + 1, np.uint32)
-        settings = count, max_tokens, 1 / temperature, 0 if top_k else _TRIES
+        settings = count, max_tokens, 1 / float(temperature), 0 if top_k else _TRIES
         size, made = _sentences(arrays, scratch, contexts, *settings, random, out)
         count -= made
         yield out[:size]
@@ -93,6 +73,7 @@ def _accumulate(log10: Floats, power: float, cumulative: Floats) -> float:
 
 @inline
 def _pick(cumulative: Floats, uniform: float) -> int:
+    """The place that a uniform number from 0 to 1 chooses among running sums."""
     low, high, target = 0, len(cumulative) - 1, uniform * cumulative[-1]
     while low < high:
         middle = (low + high) >> 1
@@ -102,6 +83,7 @@ def _pick(cumulative: Floats, uniform: float) -> int:
 
 @inline
 def _successors(start: Integers, words: int, contexts: Integers, length: int) -> tuple[int, int]:
+    """The range of entries that follow the last `length` words. It may be empty."""
     if length == 0:
         return 0, words
     context = contexts[length - 1]
@@ -146,6 +128,7 @@ def _draw(
     tries: int,
     random: np.random.Generator,
 ) -> int:
+    """One word after the contexts in `scratch`: by rejection for `tries`, then from a full list."""
     start, value, log10, backoff, ranked = arrays
     cumulative, masses, words, scores, levels, contexts = scratch
     weight = 0.0

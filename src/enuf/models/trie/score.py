@@ -40,6 +40,12 @@ def score_range(
     scores: Floats,
     matched: Bytes,
 ) -> None:
+    """Set the log10 `scores` and `matched` orders of tokens[first:last], on a Trie's arrays.
+
+    For each token of a batch, after order n: `entry` is its n-gram or MISSING, `best` its longest
+    n-gram so far, and `weight` the sum of the back-off weights of the longer contexts that lack
+    it. Its score is log10[best] + weight. Each step is a loop of its own, to become vector code.
+    """
     order = len(orders) - 1
     room = min(BATCH, last - first) + order
     work = np.empty((4 + SCRATCH_ROWS) * room, np.int64)
@@ -47,7 +53,8 @@ def score_range(
     best, longest = work[2 * room : 3 * room], work[3 * room : 4 * room]
     scratch = work[4 * room :].reshape(SCRATCH_ROWS, room)
     floats = np.empty(2 * room, np.float32)
-    weight, passed = floats[:room], floats[room:]
+    weight = floats[:room]
+    context_weight = best_log10 = floats[room:]  # the second is needed after the last of the first
     for begin in range(first, last, BATCH):
         history = min(begin, order - 1)
         words = tokens[begin - history : min(begin + BATCH, last)]
@@ -65,18 +72,18 @@ def score_range(
             for i in range(size):
                 hit = entry[i] != MISSING
                 best[i], longest[i] = choose(hit, entry[i], best[i]), choose(hit, n, longest[i])
-                context[i] = choose(hit, MISSING, context[i])
+                context[i] = choose(hit, MISSING, context[i])  # only one that lacks it is weighed
             for i in range(size):
-                passed[i] = backoff[np.uint64(choose(context[i] != MISSING, context[i], 0))]
+                context_weight[i] = backoff[np.uint64(choose(context[i] != MISSING, context[i], 0))]
             for i in range(size):
-                total = weight[i] + passed[i]
+                total = weight[i] + context_weight[i]
                 weight[i] = total if context[i] != MISSING else weight[i]
                 weight[i] = np.float32(0) if entry[i] != MISSING else weight[i]
         for i in range(size):
             prefetch(log10, best[i])
         for i in range(size):
-            passed[i] = log10[np.uint64(best[i])]
+            best_log10[i] = log10[np.uint64(best[i])]
         for i in range(size - history):
             at, here = np.uint64(begin + i), np.uint64(history + i)
-            total, scored = passed[here] + weight[here], words[here] != BEGIN
+            total, scored = best_log10[here] + weight[here], words[here] != BEGIN
             scores[at], matched[at] = total if scored else np.float32(0), longest[here] * scored

@@ -74,6 +74,7 @@ _UNKNOWN = packed(UNKNOWN)
 
 @kernel
 def _array(table: Integers, row: int, kind: type[np.generic]) -> Array:
+    """The array whose address and length are in this row of the table."""
     return carray(pointer(table[row, 0]), table[row, 1], kind)  # type: ignore[no-any-return]
 
 

@@ -84,6 +84,7 @@ class Trie:
 
 @kernel
 def _falls(first: int, last: int, start: Integers) -> bool:
+    """Whether any of start[first:last] is above the next."""
     these, following = start[first:last], start[first + 1 : last + 1]
     falls = False
     for i in range(len(these)):

@@ -9,10 +9,11 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, offsets_of
 from enuf.base.errors import DataError
-from enuf.base.files import PathName, display_name, find_files, format_suffix
+from enuf.base.files import PathName, display_name, find_files
 from enuf.data.decoding import read_text
+from enuf.data.formats import format_of
 from enuf.data.tables.arrow import pa, pc, to_numpy, to_texts
-from enuf.data.tables.read import FORMATS, read_table
+from enuf.data.tables.read import read_table
 from enuf.data.tables.table import Column, Table, match_names
 from enuf.systems.readers.examples import Examples, are_paths, each_source
 from enuf.systems.readers.tagged import column_of, stem
@@ -48,7 +49,7 @@ def _data_files(path: PathName) -> list[Path]:
 
 
 def _read_file(path: Path, encoding: str) -> Table:
-    if format_suffix(path)[1:] in FORMATS:
+    if format_of(path).reader:
         return read_table(path, encoding=encoding, wanted=["text"])
     name, text = display_name(path), "".join(read_text(path, encoding))
     if re.search(r"<instance\b", text):

@@ -9,6 +9,7 @@ import numpy as np
 
 from enuf.base.arrays import Array, Integers, offsets_of
 from enuf.base.errors import DataError
+from enuf.data.documents import Documents, positions
 from enuf.data.tables.arrow import Texts, pa, pc, places_in, to_numpy, to_texts
 from enuf.data.tables.table import Column, Table, translate
 from enuf.data.text.spans import Spans
@@ -92,20 +93,15 @@ class Examples:
         return type(self)(columns or self._at(rows), documents, self.opens[rows] | bool(columns))
 
     def take(self, documents: Integers) -> Self:
-        sizes = self.sizes[documents]
-        rows = runs(self.documents[documents], sizes)
-        return type(self)(self._at(rows), offsets_of(sizes), self.opens[rows])
+        taken = Documents(np.arange(len(self)), self.documents).take(documents)
+        return type(self)(self._at(taken.rows), offsets_of(taken.sizes), self.opens[taken.rows])
 
     def cut(self, most: int) -> Self:
-        """Blocks end with a sentence, unless the sentence is much longer than a block."""
-        blocks = -(-self.sizes // most)
-        wanted = np.repeat(self.documents[:-1], blocks) + most * runs(0 * blocks, blocks)
-        sentences = self.sentences
-        cuts = sentences[np.searchsorted(sentences, wanted)]
-        cuts = np.where(cuts - wanted > max(most, _LONGEST_SENTENCE), wanted, cuts)
-        opens = self.opens.copy()
-        opens[cuts[cuts < len(self)]] = True
-        return type(self)(self.columns, np.union1d(self.documents, cuts), opens)
+        documents = Documents(np.arange(len(self)), self.documents, positions(self.opens))
+        blocks = documents.cut(most, _LONGEST_SENTENCE)
+        offsets, opens = offsets_of(blocks.sizes), self.opens.copy()
+        opens[offsets[:-1]] = True
+        return type(self)(self.columns, offsets, opens)
 
     def _at(self, rows: Integers) -> dict[str, Column]:
         return {name: Column(it.ids[rows], it.values) for name, it in self.columns.items()}
@@ -137,12 +133,6 @@ def words_of(vocabulary: Vocabulary) -> Texts:
 
 def texts_of(column: Column) -> Array:
     return to_numpy(column.values)[column.ids]
-
-
-def runs(firsts: Integers, sizes: Integers) -> Integers:
-    """range(first, first + size) for each, end to end."""
-    offsets = offsets_of(sizes)
-    return np.repeat(firsts - offsets[:-1], sizes) + np.arange(offsets[-1])
 
 
 def are_paths(source: Any) -> bool:

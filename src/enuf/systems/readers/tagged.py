@@ -7,14 +7,15 @@ import numpy as np
 
 from enuf.base.arrays import Array
 from enuf.base.errors import DataError
-from enuf.base.files import find_files, format_suffix, names_files
-from enuf.data.inputs import Reading
+from enuf.base.files import files_of
+from enuf.data.formats import format_of
+from enuf.data.inputs import Reading, paths_or_texts
 from enuf.data.tables.arrow import Texts, matches, pa, pc, to_texts
 from enuf.data.tables.read import join_tables, read_table
 from enuf.data.tables.table import Column, Table, listed, match_names
 from enuf.data.text.corpus import read_corpus
 from enuf.data.text.vocabulary import BEGIN, END
-from enuf.systems.readers.examples import Examples, are_paths, each_source, words_of
+from enuf.systems.readers.examples import Examples, each_source, words_of
 
 OTHER, NOUN, NAME, NUMBER, PRONOUN, VERB, PREPOSITION, TO, MODIFIER, POSSESSIVE = range(10)
 
@@ -60,13 +61,10 @@ def tagged_text(table: Table, label: str | None = None) -> Examples:
 
 def read_untagged(source: Any, reading: Reading) -> Examples:
     """The column "word", from plain text, token lists or CoNLL-U."""
-    sources = each_source(source)
-    if isinstance(source, list | tuple) and str in map(type, source) and not names_files(source):
-        sources = [source]  # lines of text
-    files = [file for path in sources for file in find_files(path)] if are_paths(sources) else []
-    if any(format_suffix(file) == ".conllu" for file in files):
+    source = paths_or_texts(source)
+    if any(format_of(file).name == "conllu" for file in files_of(source)):
         return Examples.of(read_table(source, encoding=reading.encoding), {"word": "word"})
-    corpus = read_corpus(sources, reading)
+    corpus = read_corpus([source], reading)
     rows = np.flatnonzero((corpus.tokens != BEGIN) & (corpus.tokens != END))
     words = Column(corpus.tokens[rows].astype(np.int32), words_of(corpus.vocabulary))
     documents = np.unique(np.searchsorted(rows, corpus.documents))

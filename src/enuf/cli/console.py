@@ -3,27 +3,50 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
+from enuf.base.results import Result
 from enuf.base.work import working
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_BLAS = "scipy.linalg.cython_blas"
+_CONTROL_BYTES = re.compile(rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 _QUIET_SECONDS = 1.0  # quick jobs show no progress
 _LOG_SECONDS = 10.0  # between lines, where standard error is not a terminal
 
 
-def print_json(result: object) -> None:
-    """One line of JSON. Dataclasses and arrays are spelt out; infinity becomes null."""
-    import orjson
+class Printout(NamedTuple):
+    """What is left to print when a command's work is done. None is nothing."""
 
-    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
-    click.echo(orjson.dumps(result, option=options, default=str), nl=False)
+    data: Any
+    """For --json: a result, or plain data."""
+    text: str | None
+    notices: Sequence[str] = ()
+
+
+def print_result(printout: Printout, as_json: bool) -> None:
+    data, text, notices = printout
+    for notice in notices:
+        print_message(f"note: {notice}")
+    if as_json and data is not None:
+        import orjson
+
+        data = data.to_dict() if isinstance(data, Result) else data
+        options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
+        write([orjson.dumps(data, option=options, default=str)])
+    elif not as_json and text is not None:
+        write([f"{text}\n".encode(errors="backslashreplace")])
+
+
+def write(pieces: Iterable[bytes | memoryview]) -> None:
+    """Write results. A terminal is shown the control characters in users' text, and obeys none."""
+    if sys.stdout.isatty():
+        pieces = (_CONTROL_BYTES.sub(lambda m: b"\\u%04x" % m[0][-1], bytes(it)) for it in pieces)
+    sys.stdout.buffer.writelines(pieces)
 
 
 def print_message(message: str) -> None:
@@ -32,33 +55,11 @@ def print_message(message: str) -> None:
     click.echo(f"enuf: {_CONTROL.sub(lambda found: repr(found[0])[1:-1], line)}", err=True)
 
 
-def print_notices(notices: Iterable[str]) -> None:
-    for notice in notices:
-        print_message(f"note: {notice}")
-
-
 @contextmanager
-def showing_progress(threads: int | None = None, *, kernels: bool = True) -> Iterator[None]:
+def showing_progress() -> Iterator[None]:
     """Show the progress of the work inside the block. Print results after it."""
-    with ExitStack() as stack, working(threads, _Display(stack).update):
-        if kernels and _BLAS not in sys.modules:
-            _start_numba()
+    with ExitStack() as stack, working(progress=_Display(stack).update):
         yield
-
-
-def _start_numba() -> None:
-    """Run a first kernel as if SciPy were absent.
-
-    Numba imports SciPy's BLAS then, if it can. That is a sixth of our start-up, and no kernel of
-    ours uses it.
-    """
-    from enuf.data.text.vocabulary import Vocabulary
-
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    try:
-        Vocabulary.of()
-    finally:
-        del sys.modules[_BLAS]
 
 
 class _Display:

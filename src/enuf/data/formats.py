@@ -1,0 +1,86 @@
+"""The one table of file formats, and every test that tells a format by its content."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from enuf.base.errors import DataError
+from enuf.base.files import PathName, format_suffix
+
+HEAD_BYTES = 1 << 14
+"""How much of a file is looked at."""
+
+_RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+_COUNT_LINE = re.compile(rb"[^\t]+\t\d+\s*")
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    holds: Literal["text", "rows", "sequences", "counts", "model"]
+    suffixes: tuple[str, ...]
+    reader: str | None = None
+    """The function in `enuf.data.tables` that makes a `Table` of a `TableFile`."""
+    magic: bytes | None = None
+    """How a binary file starts."""
+    looks_like: Callable[[str], object] | None = None
+    """Whether a table that starts like this, and whose name says nothing, has this format."""
+
+
+def looks_conllu(head: str) -> bool:
+    return bool(re.search(r"(?m)^1(\t[^\t\n]+){9}$", head) and re.match(r"\s*(#|1[\t-])", head))
+
+
+def looks_tagged(head: str) -> bool:
+    """Whether nearly every token has a slash. A header has none, and the last may be cut."""
+    tagged = ["/" in token for token in head[: HEAD_BYTES // 8].split()]
+    return tagged[:1] == [True] and sum(tagged) >= 0.9 * (len(tagged) - 1)
+
+
+def looks_like_counts(start: bytes) -> bool:
+    """Whether every line is an n-gram and its count, and a sentence mark is among them."""
+    head = start[:HEAD_BYTES].removeprefix(BOM_UTF8).replace(b"\r", b"\n")
+    if not (head.startswith(b"<s>\t") or b"\n<s>\t" in head or b"</s>\t" in head):
+        return False
+    lines = [line for line in head.split(b"\n")[:-1] if line]
+    return bool(lines) and all(map(_COUNT_LINE.fullmatch, lines))
+
+
+_JSON = re.compile(r'\s*\{\s*"').match
+_TABLE = [
+    Format("text", "text", (".txt", ".text", ".tok")),
+    Format("jsonl", "rows", (".jsonl", ".ndjson", ".json"), "records:read_records", None, _JSON),
+    Format("csv", "rows", (".csv",), "spreadsheets:read_delimited"),
+    Format("tsv", "rows", (".tsv", ".tab"), "spreadsheets:read_delimited"),
+    Format("parquet", "rows", (".parquet", ".pq"), "records:read_parquet", b"PAR1"),
+    Format("xlsx", "rows", (".xlsx", ".xlsm"), "spreadsheets:read_workbook", b"PK\3\4"),
+    Format("conllu", "sequences", (".conllu",), "annotated:read_conllu", None, looks_conllu),
+    Format("tagged", "sequences", (".tagged",), "annotated:read_tagged", None, looks_tagged),
+    Format("columns", "sequences", (".columns",), "annotated:read_columns"),
+    Format("counts", "counts", (".counts", ".count")),
+    Format("arpa", "model", (".arpa", ".lm")),
+    Format("enuf", "model", (".enuf",)),
+]
+FORMATS = {format.name: format for format in _TABLE}
+TABLE_FORMATS = [format.name for format in _TABLE if format.reader]
+TEXT_FORMATS = ["text", *TABLE_FORMATS]
+_BY_SUFFIX = {suffix: format for format in _TABLE for suffix in format.suffixes}
+
+
+def named_format(path: PathName) -> Format | None:
+    """The format that a file's extension stands for."""
+    return _BY_SUFFIX.get(format_suffix(path))
+
+
+def format_of(path: PathName, given: str | None = None) -> Format:
+    """The format that was given, or that the extension stands for, or else text."""
+    return FORMATS[given] if given else named_format(path) or FORMATS["text"]
+
+
+def refuse_records(start: str, field: str, name: str) -> None:
+    """Refuse text whose first line opens a JSON object that has this field."""
+    line = start[:HEAD_BYTES].lstrip().partition("\n")[0]
+    if _RECORD.match(line) and re.search(rf'"{re.escape(field.rpartition(".")[2])}"\s*:', line):
+        raise DataError(f"{name}: JSON records, not text; say --format jsonl or text")

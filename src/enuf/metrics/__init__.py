@@ -1,0 +1,1 @@
+"""How predictions are scored. One file a family of metrics, and one table of them all."""

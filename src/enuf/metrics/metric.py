@@ -1,0 +1,70 @@
+"""What a metric is: statistics that add up over instances, and the score of their sum.
+
+F1 or AUC has no value for one instance. But its statistics can be summed over any folds, so the
+jackknife gives every metric an interval in the same way.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from enuf.base.arrays import Array, Floats
+
+Unit = Literal["rate", "percent", "bits", "count", "score"]
+LabelKind = Literal["classes", "sets", "tags", "numbers"]
+"""A row has one class, a set of classes, a tag in a sequence, or a number."""
+
+
+class Outcome(NamedTuple):
+    """Some test rows: the truth, and what a model said.
+
+    A class or tag is its place in `names`. A set is a row of truth values, one for each name.
+    """
+
+    truth: Array
+    predicted: Array
+    names: tuple[str, ...] = ()
+    probabilities: Floats | None = None
+    """By row and class, if a metric needs them."""
+    positive: int | None = None
+    """The class of interest, if there is one."""
+    opens: Array | None = None
+    """In a sequence, whether each row opens a sentence."""
+
+    def part(self, rows: slice) -> "Outcome":
+        by_row = ("truth", "predicted", "probabilities", "opens")
+        held = {name: getattr(self, name) for name in by_row}
+        return self._replace(**{name: it[rows] for name, it in held.items() if it is not None})
+
+
+def mean(sums: Floats) -> float:
+    """From a total and a count."""
+    return float(sums[0] / sums[1]) if sums[1] else np.nan
+
+
+def summed(losses: Array) -> Floats:
+    """The statistics of a mean."""
+    return np.array([losses.sum(dtype=float), len(losses)])
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    """Its name in a sentence."""
+    statistics: Callable[[Outcome], Floats]
+    score: Callable[[Floats], float] = mean
+    kinds: tuple[LabelKind, ...] = ("classes", "sets", "tags")
+    unit: Unit = "rate"
+    higher_is_better: bool = True
+    least: float = 0
+    most: float = 1
+    needs_probabilities: bool = False
+
+    def of(self, outcome: Outcome) -> float:
+        return self.score(self.statistics(outcome))
+
+    def loss(self, score: float | Floats) -> Floats:
+        """How far a score is from a perfect one."""
+        return np.asarray(self.most - score if self.higher_is_better else score - self.least)
