@@ -124,6 +124,26 @@ class Table:
             raise DataError(f"{self.place(row)}, column {self.find(name)!r}: {error}") from None
         return np.array([*numbers, np.nan])[column.ids]
 
+    def as_numbers(self, name: str) -> Floats | None:
+        """The column as numbers, or None if it holds something else."""
+        if not self.is_flat(name := self.find(name)):
+            return None
+        try:
+            if self.cells[name].type in (pa.string(), pa.large_string()):
+                parse_numbers(self.column(name).values[:50].to_pylist(), False, self.decimal)
+            return self.numbers(name)
+        except (DataError, UnreadableError):
+            return None
+
+    def as_times(self, name: str) -> Floats | None:
+        """The column as seconds since 1970, with NaN for a gap, or None if it is not dates."""
+        column = self.column(name)
+        try:
+            seconds = column.values.cast(pa.timestamp("us")).cast(pa.int64())
+        except pa.ArrowException:
+            return None
+        return np.append(to_numpy(seconds) / 1e6, np.nan)[column.ids]
+
     def with_column(self, name: str, cells: Any) -> Self:
         return replace(self, cells={**self.cells, name: cells})
 
