@@ -19,12 +19,12 @@ _COUNT_LINE = re.compile(rb"[^\t]+\t\d+\s*")
 @dataclass(frozen=True)
 class Format:
     name: str
-    holds: Literal["text", "rows", "sequences", "counts", "model"]
+    holds: Literal["text", "rows", "sequences", "counts", "model", "document"]
     suffixes: tuple[str, ...]
     reader: str | None = None
     """The function in `enuf.data.tables` that makes a `Table` of a `TableFile`."""
     magic: bytes | None = None
-    """How a binary file starts."""
+    """A pattern for how the file's bytes start."""
     looks_like: Callable[[str], object] | None = None
     """Whether a table that starts like this, and whose name says nothing, has this format."""
 
@@ -49,6 +49,7 @@ def looks_like_counts(start: bytes) -> bool:
 
 
 _JSON = re.compile(r'\s*\{\s*"').match
+_HTML = rb"(?i)\s*(<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(!doctype\s+html|html|head|body)[\s>]"
 _TABLE = [
     Format("text", "text", (".txt", ".text", ".tok")),
     Format("jsonl", "rows", (".jsonl", ".ndjson", ".json"), "records:read_records", None, _JSON),
@@ -62,11 +63,17 @@ _TABLE = [
     Format("counts", "counts", (".counts", ".count")),
     Format("arpa", "model", (".arpa", ".lm")),
     Format("enuf", "model", (".enuf",)),
+    Format("an HTML page", "document", (".html", ".htm", ".xhtml"), magic=_HTML),
+    Format("an RTF document", "document", (".rtf",), magic=rb"\{\\rtf"),
+    Format("a PDF document", "document", (".pdf",), magic=rb"%PDF-\d"),
+    Format("a Word document", "document", (".docx",), magic=rb"(?s)PK\x03\x04.*\0word/"),
+    Format("an OpenDocument file", "document", (".odt", ".ods"), magic=rb"(?s)PK.{36,80}opendoc"),
+    Format("an old Word or Excel file", "document", (), magic=rb"\xd0\xcf\x11\xe0"),
 ]
-FORMATS = {format.name: format for format in _TABLE}
+FORMATS = {format.name: format for format in _TABLE if format.holds != "document"}
 TABLE_FORMATS = [format.name for format in _TABLE if format.reader]
 TEXT_FORMATS = ["text", *TABLE_FORMATS]
-_BY_SUFFIX = {suffix: format for format in _TABLE for suffix in format.suffixes}
+_BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
 
 
 def named_format(path: PathName) -> Format | None:
@@ -77,6 +84,19 @@ def named_format(path: PathName) -> Format | None:
 def format_of(path: PathName, given: str | None = None) -> Format:
     """The format that was given, or that the extension stands for, or else text."""
     return FORMATS[given] if given else named_format(path) or FORMATS["text"]
+
+
+def starts_as(format: Format, head: bytes) -> bool:
+    return bool(format.magic and re.match(format.magic, head[:HEAD_BYTES].removeprefix(BOM_UTF8)))
+
+
+def refuse_documents(name: str, head: bytes, error: type[DataError] = DataError) -> None:
+    """Refuse a file whose name or first bytes show that its words lie among markup or layout."""
+    for format in _TABLE:
+        if format.holds == "document" and (
+            format_suffix(name) in format.suffixes or starts_as(format, head)
+        ):
+            raise error(f"{name}: {format.name}; save its content as plain text, CSV or .xlsx")
 
 
 def refuse_records(start: str, field: str, name: str) -> None:

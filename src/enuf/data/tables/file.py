@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from enuf.base.files import PathName, display_name, open_input
 from enuf.data.decoding import read_text
+from enuf.data.formats import HEAD_BYTES
 from enuf.data.tables.arrow import Text
 
 
@@ -25,6 +27,11 @@ class TableFile:
     @cached_property
     def text(self) -> Text:
         return Text.of(read_text(self.path, self.encoding))
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes, or none of a pipe, which can be read only once."""
+        return self.binary(HEAD_BYTES) if Path(self.path).is_file() else b""
 
     def binary(self, size: int = -1) -> bytes:
         with open_input(self.path) as stream:

@@ -16,7 +16,16 @@ from enuf.base.errors import DataError, check_choice
 from enuf.base.files import find_files, open_input
 from enuf.base.work import report
 from enuf.data.decoding import check_encoding
-from enuf.data.formats import FORMATS, HEAD_BYTES, TABLE_FORMATS, Format, format_of, looks_tagged
+from enuf.data.formats import (
+    FORMATS,
+    HEAD_BYTES,
+    TABLE_FORMATS,
+    Format,
+    format_of,
+    looks_tagged,
+    refuse_documents,
+    starts_as,
+)
 from enuf.data.tables.arrow import pa, to_texts
 from enuf.data.tables.file import TableFile
 from enuf.data.tables.records import from_memory
@@ -24,7 +33,6 @@ from enuf.data.tables.spreadsheets import find_delimiter
 from enuf.data.tables.table import Table, listed, match_names
 
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|copying|contents|changelog)(\.(txt|md|rst))?|~\$.*")
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_table(
@@ -92,6 +100,8 @@ def _data_files(files: list[Path], format: str | None, encoding: str) -> list[Pa
 
 def _read(file: TableFile, given: str | None) -> Table:
     report("reading")
+    if given is None:
+        refuse_documents(file.name, file.start)
     format = format_of(file.path, given)
     reader = format.reader or _format_by_content(file).reader
     table: Table = resolve_name(f"enuf.data.tables.{reader}")(file)
@@ -99,11 +109,8 @@ def _read(file: TableFile, given: str | None) -> Table:
 
 
 def _format_by_content(file: TableFile) -> Format:
-    start = file.binary(4) if Path(file.path).is_file() else b""  # a pipe can be read only once
-    if start == _OLD_EXCEL:
-        raise DataError(f"{file.name}: an old Excel file; save it as .xlsx or CSV")
     for format in FORMATS.values():
-        if format.magic == start:
+        if starts_as(format, file.start):
             return format
     head = file.text.head(HEAD_BYTES)
     for format in FORMATS.values():
