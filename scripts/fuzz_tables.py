@@ -16,7 +16,6 @@ import openpyxl
 
 import enuf
 from enuf.base.container import read_container, write_container
-from enuf.forecasting.tasks.given_curve import study_given_curve
 
 TARGETS.clear()
 ODD += b'; "" / _ # % [ ] { } : + > .. [-1] [1..2] null true 1e308 1e-320 1-2 1.1'.split()
@@ -107,7 +106,7 @@ def curves(_):
     return [
         runs,
         b"Runs\n\nn;error\n1.000;30,5%\n2.000;25%\n4.000;22%\n8.000;20%\n",
-    ], study_given_curve
+    ], lambda path: enuf.forecast(curve=path)
 
 
 @target(".txt")

@@ -13,7 +13,6 @@ from enuf.forecasting.answer import Question
 from enuf.forecasting.study import Study, run_study
 from enuf.forecasting.tasks import next_word, text
 from enuf.forecasting.tasks.any_learner import LearnerTask, of_function
-from enuf.forecasting.tasks.given_curve import study_given_curve
 from enuf.forecasting.tasks.scikit_learn import Fitter
 from enuf.forecasting.tasks.text_in_parts import study_within
 from enuf.report.result import Forecast
@@ -92,8 +91,12 @@ def _of_function(data: tuple[Any, ...], question: Question, given: Given) -> Stu
 
 
 def _of_curve(inputs: tuple[Any, ...], question: Question, given: Given) -> Study:
+    from enuf.forecasting.runs.runs import read_runs  # PyArrow is slow to load
+    from enuf.forecasting.runs.study import study_runs
+
     options = settle(given, groups.CurveForecast, "a curve")
     if inputs:
         raise UsageError("give either inputs or a curve, not both")
-    chosen = options["size"], options["score"], options["higher_is_better"]
-    return study_given_curve(options["curve"], *chosen, **pick(options, shared.Files))
+    columns = options["size"], options["score"], options["by"]
+    runs = read_runs(options["curve"], *columns, **pick(options, shared.Files))
+    return study_runs(runs, question, options["higher_is_better"])

@@ -80,11 +80,12 @@ class EstimatorForecast(Asking, total=False):
 class CurveForecast(Asking, Direction, shared.Files, total=False):
     curve: Annotated[Any, Option("A table of sizes and scores measured elsewhere.", kind=Path)]
     size: Annotated[
-        str | None, Option("The curve's sizes.  [default: by name, or the first]", metavar="COL")
+        str | None, Option("The curve's sizes.  [default: the one that can be]", metavar="COL")
     ]
     score: Annotated[
-        str | None, Option("The curve's scores.  [default: all other numbers]", metavar="COL")
+        str | None, Option("The curve's scores.  [default: all held-out scores]", metavar="COL")
     ]
+    by: Annotated[str | None, Option("A curve for each value of this column.", metavar="COL")]
 
 
 class ForecastOptions(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -123,10 +124,16 @@ def _metric(projection: Projection, factors: tuple[float, ...], reach: float) ->
         projection.unit,
         projection.rising,
         projection.now,
-        tuple(Point(round(size), float(value)) for size, value in curve),
+        tuple(Point(_shown(size), float(value)) for size, value in curve),
         tuple(map(projection.at, factors)),
         tuple(map(projection.at, grid.tolist())),
+        projection.stopped.instances if projection.stopped else None,
     )
+
+
+def _shown(size: float) -> Any:
+    """A size as a whole number, unless it is as small as half an hour or 2.5% of the data."""
+    return round(size) if size >= 5 or size == round(size) else round(float(size), 6)
 
 
 def _target(study: Study, question: Question) -> Target | None:
@@ -135,12 +142,45 @@ def _target(study: Study, question: Question) -> Target | None:
     asked, value = question.target
     if not study.projections:
         return Target(asked, value, "unknown", None, None, None, asked, value)
-    asked = question.check_metric(study.projections)
-    name = asked if asked in study.projections else _ALIASES[asked]
+    asked = question.check_metric([*study.projections, *study.rivals])
+    name = asked if asked in study.projections or asked in study.rivals else _ALIASES[asked]
+    targets = [
+        _target_on(study, question, each if asked == name else asked, each, value)
+        for each in study.rivals.get(name, (name,))
+    ]
+    return min(
+        targets, key=lambda it: (it.verdict != "reached", it.instances or math.inf, not it.low)
+    )
+
+
+def _whole(projection: Projection) -> int:
+    """What 100% is, in a curve's unit."""
+    return 100 if projection.unit == "percent" or projection.most == 100 else 1
+
+
+def _in_unit(projection: Projection, asked: str, value: float, *, percent: bool) -> float:
+    """A target as the curve's own values are written. `percent` says that it had a % sign."""
+    values, whole = projection.curve.values, _whole(projection)
+    if percent and whole == 1 and projection.unit == "score" and np.abs(values).min() > 1:
+        raise UsageError(
+            f"{asked} runs from {values[0]:g} to {values[-1]:g}, so write its target without %"
+        )
+    if percent or whole == 1 or not 0 < value <= 1 or values.max() <= 1:
+        return round(value * whole, 12) if percent else value
+    if projection.rising or asked == "accuracy":  # 0.85 for a column of 61 to 77
+        return round(value * 100, 12) if value < values.min() or not projection.rising else value
+    if value * 100 < values.max():
+        raise UsageError(
+            f"{asked} is in percent, so a target of {value:g} could be {value * 100:g}% or "
+            f"{value:g}%; write it with its % sign"
+        )
+    return value
+
+
+def _target_on(study: Study, question: Question, asked: str, name: str, value: float) -> Target:
     projection = study.projections[name]
-    whole = 100 if projection.unit == "percent" else 1
-    if "target" in question.percents:
-        value = round(value * whole, 12)
+    whole = _whole(projection)
+    value = _in_unit(projection, asked, value, percent="target" in question.percents)
     if projection.unit == "rate" and not 0 <= value <= 1:
         raise UsageError(
             f"a target for {asked} lies from 0 to 1, such as 0.05 or 5%, not {value:g}"
@@ -189,8 +229,8 @@ def _plan(study: Study, question: Question, target: Target | None) -> Plan:
         projection.unit, 0.01 * abs(projection.now) or 0.01
     )
     min_gain = question.min_gain or float(f"{usual:.1g}")
-    if projection.unit == "percent" and "min_gain" in question.percents:
-        min_gain *= 100
+    if "min_gain" in question.percents:
+        min_gain *= _whole(projection)
     gains = np.abs(np.interp(STEPS + np.log(2), STEPS, projection.value) - projection.value)
     plateau = _size_where(gains, min_gain, have)
 

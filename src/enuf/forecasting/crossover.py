@@ -1,6 +1,6 @@
 """Lauer's trade-off as advice: which candidate is best now, and where another overtakes it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from enuf.base.errors import DataError
 from enuf.base.results import Result
 from enuf.forecasting.answer import HORIZON
 from enuf.forecasting.extrapolating.projection import FACTORS, Projection
+from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.results import Estimate, Point
 from enuf.forecasting.study import Study
 from enuf.forecasting.verdict import rounded
@@ -75,11 +76,9 @@ def advise(
                 value=np.maximum(line.value, lines[best].value),
                 high=np.maximum(line.high, lines[best].value),
             )
-    found = [_behind(best, name, lines) for name in lines if name != best]
-    found += [_ahead(name, best, lines) for name in lines if is_finer(name, best)]
-    crossovers = sorted(filter(None, found), key=lambda each: each.instances or np.inf)
+    crossovers = crossovers_of(lines, best, [name for name in lines if is_finer(name, best)])
     verdict = [f"With today's {study.instances:,} {study.noun}, the best is {best}."]
-    verdict += [_in_words(each, study) for each in crossovers]
+    verdict += [in_words(each, study) for each in crossovers]
     if all(each.measured for each in crossovers) and len(lines) > 1:
         verdict.append(f"No other is forecast to overtake it within {HORIZON:,} times the data.")
     candidates = tuple(
@@ -104,6 +103,26 @@ def advise(
     )
 
 
+def crossovers_of(
+    lines: Mapping[str, Projection], best: str, challengers: Iterable[str], *, paired: bool = True
+) -> list[Crossover]:
+    """Where `best` overtook the others, and where challengers may overtake it, earliest first.
+
+    `paired` curves were measured on the same training and test sets.
+    """
+    lines = {name: _as_loss(line) for name, line in lines.items()}
+    found = [_behind(best, name, lines) for name in lines if name != best]
+    found += [_ahead(name, best, lines, paired) for name in challengers]
+    return sorted(filter(None, found), key=lambda each: each.instances or np.inf)
+
+
+def _as_loss(line: Projection) -> Projection:
+    if not line.rising:
+        return line
+    curve = replace(line.curve, values=-line.curve.values)
+    return replace(line, curve=curve, value=-line.value, low=-line.high, high=-line.low)
+
+
 def first_crossing(sizes: Floats, gap: Floats) -> int | None:
     """The first size at which the gap falls below zero, between sizes on a log scale."""
     below = np.flatnonzero(gap < 0)
@@ -113,27 +132,39 @@ def first_crossing(sizes: Floats, gap: Floats) -> int | None:
     return round(float(np.exp(np.interp(0, gap[around], np.log(sizes[around])))))
 
 
+def _measured_gap(first: Curve, second: Curve) -> tuple[Floats, Floats]:
+    """The sizes within both curves, and how far the first lies above the second at each."""
+    sizes = np.union1d(first.instances, second.instances)
+    sizes = sizes[sizes >= max(first.instances[0], second.instances[0])]
+    sizes = sizes[sizes <= min(first.instances[-1], second.instances[-1])]
+    a, b = (np.interp(np.log(sizes), np.log(it.instances), it.values) for it in (first, second))
+    return sizes, a - b
+
+
 def _behind(winner: str, loser: str, lines: Mapping[str, Projection]) -> Crossover | None:
     """Where the measured curves last changed places."""
     first, second = lines[winner], lines[loser]
-    sizes = np.append(first.curve.instances, first.instances)
-    gap = np.append(first.curve.values - second.curve.values, first.now - second.now)
+    sizes, gap = _measured_gap(first.curve, second.curve)
+    if not (first.stopped or second.stopped):
+        sizes, gap = np.append(sizes, first.instances), np.append(gap, first.now - second.now)
     last = np.flatnonzero(gap > 0).max(initial=-1)
     if last < 0 or (size := first_crossing(sizes[last:], gap[last:])) is None:
         return None
     return Crossover(winner, loser, size, round(sizes[last]), round(sizes[last + 1]), True)
 
 
-def _ahead(winner: str, loser: str, lines: Mapping[str, Projection]) -> Crossover | None:
+def _ahead(
+    winner: str, loser: str, lines: Mapping[str, Projection], paired: bool
+) -> Crossover | None:
     """Where the forecasts cross.
 
-    Both were tested on the same documents, so the uncertainty about today's values is shared and
+    If both were tested on the same documents, the uncertainty about today's values is shared and
     cancels. What is left of their intervals gives the range.
     """
     near = FACTORS <= HORIZON * 1.001
     first, second = lines[winner], lines[loser]
     halves = [(line.high - line.low)[near] / 2 for line in (first, second)]
-    margin = np.sqrt(sum(np.maximum(half**2 - half[0] ** 2, 0) for half in halves))
+    margin = np.sqrt(sum(np.maximum(half**2 - paired * half[0] ** 2, 0) for half in halves))
     sizes, gap = first.instances * FACTORS[near], (first.value - second.value)[near]
     size, low, high = (first_crossing(sizes, gap + side * margin) for side in (0, -1, 1))
     if low is None or (size is None and gap[-1] >= gap[0]):  # not even gaining
@@ -141,7 +172,7 @@ def _ahead(winner: str, loser: str, lines: Mapping[str, Projection]) -> Crossove
     return Crossover(winner, loser, size, low, high, False)
 
 
-def _in_words(crossover: Crossover, study: Study) -> str:
+def in_words(crossover: Crossover, study: Study) -> str:
     winner, loser, size = crossover.winner, crossover.loser, crossover.instances
     if size is None:
         return (

@@ -42,6 +42,8 @@ class MetricForecast:
     """One for each factor asked for; none when there is too little data."""
     band: tuple[Estimate, ...] = field(repr=False, metadata=UNLISTED)
     """The forecast on a fine grid, from today to past the last factor and the target."""
+    stops_at: int | None = field(default=None, metadata=UNLISTED)
+    """In a table of runs, the size that `now` is for, if this curve stops short of today's."""
 
     def show(self, value: float) -> str:
         """A value as people read it: 12.3%, 7.41 bits, 52,000."""

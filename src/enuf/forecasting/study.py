@@ -31,6 +31,8 @@ class Study:
     sources: tuple[Source, ...] = ()
     spectrum: dict[str, tuple[Frequency, ...]] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
+    rivals: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """A score's name, and its curves, best first. A target for it is met by any of them."""
     remarks: tuple[str, ...] = ()
     """Further sentences for the verdict."""
     assumptions: tuple[str, ...] = ()

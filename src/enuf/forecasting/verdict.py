@@ -33,9 +33,12 @@ def _outlook(forecast: Answer, metric: MetricForecast) -> str:
     if metric.unit == "bits":
         label, show = "perplexity", lambda value: f"{2**value:,.{int(value < 6.64)}f}"
         now, then = f"{show(metric.now)} ({now})", f"{show(ahead.value)} ({then})"
+    size, more = f"today's {forecast.instances:,}", "as many"
+    if metric.stops_at:
+        size, more = f"{metric.stops_at:,}", size
     return (
-        f"With today's {forecast.instances:,} {forecast.noun}, {label} is {now}. "
-        f"With {round(ahead.factor, 1):,.7g} times as many, expect {then}, "
+        f"With {size} {forecast.noun}, {label} is {now}. "
+        f"With {round(ahead.factor, 1):,.7g} times {more}, expect {then}, "
         f"likely {show(ahead.low)} to {show(ahead.high)}."
     )
 

@@ -73,7 +73,8 @@ def _table(forecast: Answer, width: int) -> str:
     labels = ["", forecast.noun]
     for metric in metrics:
         labels += [metric.label, "  90% interval"][: 1 + bool(metric.forecast)]
-        columns[0] += [metric.show(metric.now), ""][: 1 + bool(metric.forecast)]
+        stop = f"at {metric.stops_at:,}" if metric.stops_at else ""
+        columns[0] += [metric.show(metric.now), stop][: 1 + bool(metric.forecast)]
         for column, each in zip(columns[1:], metric.forecast, strict=True):
             column += [metric.show(each.value), interval(metric, each.low, each.high)]
     tables = [[labels]]

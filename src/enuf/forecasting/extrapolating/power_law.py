@@ -1,23 +1,15 @@
 """The future of a score of which only the name and the curve are known."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from enuf.forecasting.extrapolating.blend import Blend, Trend, box_cox, fading
 from enuf.forecasting.extrapolating.projection import STEPS, Projection
+from enuf.forecasting.extrapolating.scale import Scale, guess_scale
 from enuf.forecasting.extrapolating.weights import WEIGHTS
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.measuring.pilot import Pilot
-from enuf.metrics.metric import Unit
-
-_GOOD_RATES = re.compile(
-    r"acc|accuracy|f\d?|fscore|precision|recall|auc|auroc|map|mrr|ndcg|m?iou|dice|em|match|r2"
-    r"|bleu|rouge[l\d]?|chrf|las|uas"
-)
-_BAD_RATES = re.compile(r"error|err|wer|cer|eer")
-_LOSSES = re.compile(r"loss|perplexity|ppl|entropy|nll|bits|bpc|bpb|r?mse|mae|squared|absolute")
 
 # A log-normal prior on the exponent, and a little for curves that steepen or stop short.
 _FADING, _STEEPENING = np.geomspace(0.02, 3, 70), np.linspace(-1, -0.05, 20)
@@ -62,23 +54,14 @@ def project_score(
     name: str, curve: Curve, pilot: Pilot, higher_is_better: bool | None = None
 ) -> Projection:
     """The name tells which way is better, unless that is given, and what range the score has."""
-    words = re.findall(r"[a-z]+\d?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    good, bad, loss = (any(map(it.fullmatch, words)) for it in (_GOOD_RATES, _BAD_RATES, _LOSSES))
-    values, rising = curve.values, higher_is_better
-    if rising is None and (good or bad or loss) and values.max() > 0:
-        rising = not (bad or loss)
-    elif rising is None:
-        rising = bool(values[-1] >= values[0])
+    return project_on(guess_scale(name, [curve], higher_is_better), name, curve, pilot)
 
-    unit: Unit = "score"
-    least, most = 0 if values.min() >= 0 else -np.inf, 0 if values.max() <= 0 else np.inf
-    if values.min() >= 0 and values.max() <= 1 and not loss and (good or bad or rising):
-        unit, most = "rate" if good or bad else "score", 1
-    elif values.min() >= 0 and values.max() <= 100 and good and not loss:
-        unit, most = "percent", 100
-    if not values.any():
-        most = np.inf if unit == "score" else most
 
+def project_on(scale: Scale, name: str, curve: Curve, pilot: Pilot) -> Projection:
+    if scale.grows:
+        return _project_growth(scale, name, curve, pilot)
+    rising, unit, least, most = scale.rising, scale.unit, scale.least, scale.most
+    values = curve.values
     sign = -1 if rising else 1
     falling = replace(curve, values=sign * values)
     blend = score_blend(falling, pilot, -most if rising else least)
@@ -89,7 +72,17 @@ def project_score(
             good_end = best + sign * room * np.exp(-np.abs(value - good_end) / room)
     low, high = (bad_end, good_end) if rising else (good_end, bad_end)
     projection = Projection(name, unit, curve, pilot.instances, value, low, high, rising=rising)
-    return projection.within(least, most)
+    return replace(projection.within(least, most), most=most)
+
+
+def _project_growth(scale: Scale, name: str, curve: Curve, pilot: Pilot) -> Projection:
+    """An amount grows as a power of the size, as in Heaps' law, and it is the power that fades."""
+    logs = Curve(curve.instances, np.log(curve.values), curve.noise / curve.values[-1])
+    ahead = project_on(Scale(rising=True), name, logs, pilot)
+    value, low, high = curve.values[-1] * np.exp(
+        np.minimum(np.array([ahead.value, ahead.low, ahead.high]) - ahead.now, 2 * STEPS + 1)
+    )
+    return Projection(name, scale.unit, curve, pilot.instances, value, low, high, rising=True)
 
 
 def project_rate(label: str, curve: Curve, pilot: Pilot) -> Projection:

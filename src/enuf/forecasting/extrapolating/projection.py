@@ -26,10 +26,24 @@ class Projection:
     low: Floats
     high: Floats
     rising: bool = field(default=False, kw_only=True)
+    most: float = field(default=np.inf, kw_only=True)
+    """The top of a score's range, where its unit does not say."""
+    stopped: Estimate | None = field(default=None, kw_only=True)
+    """The end of a curve that was not measured as far as `instances`."""
 
     @property
     def now(self) -> float:
-        return float(self.value[0])
+        return self.stopped.value if self.stopped else float(self.value[0])
+
+    def carried_to(self, instances: int) -> "Projection":
+        """The same forecast, by factors of a larger size."""
+        if instances == self.instances:
+            return self
+        steps = STEPS + np.log(instances / self.instances)
+        value, low, high = (np.interp(steps, STEPS, it) for it in (self.value, self.low, self.high))
+        return replace(
+            self, instances=instances, value=value, low=low, high=high, stopped=self.at(1)
+        )
 
     def at(self, factor: float) -> Estimate:
         value, low, high = (

@@ -1,0 +1,1 @@
+"""Forecasts from runs that were measured elsewhere, such as fine-tuning runs."""

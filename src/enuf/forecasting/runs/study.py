@@ -1,0 +1,93 @@
+"""A forecast for each curve of a table of runs, and which of them is the best."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from enuf.data.tables.table import listed
+from enuf.forecasting.answer import HORIZON, Question
+from enuf.forecasting.crossover import crossovers_of, in_words
+from enuf.forecasting.extrapolating.power_law import project_on
+from enuf.forecasting.extrapolating.projection import Projection
+from enuf.forecasting.extrapolating.scale import guess_scale
+from enuf.forecasting.measuring.pilot import LEAST_SIZES, Evidence, Pilot
+from enuf.forecasting.runs.hints import without_split
+from enuf.forecasting.runs.runs import Runs, Series
+from enuf.forecasting.study import Study
+
+_MOST_CROSSOVERS = 3
+
+
+def study_runs(runs: Runs, question: Question, higher_is_better: bool | None = None) -> Study:
+    long = [each for each in runs.series if len(each.curve.values) >= LEAST_SIZES]
+    series = long or list(runs.series)
+    pilot = Pilot(max(map(_largest, series)), runs.noun)
+    by_score: dict[str, list[Series]] = defaultdict(list)
+    for each in series:
+        by_score[each.score].append(each)
+    ranked = {score: _ranked(it, pilot, higher_is_better) for score, it in by_score.items()}
+    projections = {name: line for lines in ranked.values() for name, line in lines.items()}
+    evidence = Evidence(pilot, {each.name: each.curve for each in series})
+
+    warnings = list(runs.notices)
+    if not long:
+        warnings.append(f"Too little data: a forecast needs {LEAST_SIZES} sizes or more.")
+    elif short := [each for each in runs.series if each.name not in projections]:
+        last = (f"{it.name} ({it.curve.values[-1]:.4g} at {_largest(it):,})" for it in short)
+        warnings.append(f"Not forecast, for want of {LEAST_SIZES} sizes: {listed(last)}.")
+    study = replace(
+        Study.of(evidence, pilot.instances, projections),
+        rivals=_rivals(ranked),
+        assumptions=(*runs.assumptions, "New data will be like the data of these runs."),
+        warnings=tuple(warnings),
+    )
+    asked = question.check_metric([*projections, *study.rivals])
+    entry = study.rivals.get(asked, (asked,))[0]
+    score = next((it for it in ranked if entry in ranked[it]), series[0].score)
+    if len(ranked[score]) < 2 or not long:
+        return study
+    models = {each.name: each.model for each in series}
+    lines = {models[name]: line for name, line in ranked[score].items()}
+    return replace(study, remarks=tuple(_comparison(lines, study)))
+
+
+def _largest(series: Series) -> int:
+    return max(round(float(series.curve.instances[-1])), 1)
+
+
+def _ranked(
+    series: list[Series], pilot: Pilot, higher_is_better: bool | None
+) -> dict[str, Projection]:
+    """The forecasts of one score, with the best at today's size first."""
+    curves, first = [each.curve for each in series], series[0]
+    scale = guess_scale(first.score, curves, higher_is_better, shares=first.shares)
+    lines = [
+        project_on(scale, it.name, it.curve, Pilot(_largest(it))).carried_to(pilot.instances)
+        for it in series
+    ]
+    lines.sort(key=lambda line: line.value[0], reverse=scale.rising)
+    return {line.label: line for line in lines}
+
+
+def _rivals(ranked: dict[str, dict[str, Projection]]) -> dict[str, tuple[str, ...]]:
+    """The curves that a target's name stands for. Where it is clear, error stands for val_error."""
+    short = {score: "_".join(without_split(score.replace("%", ""))) for score in ranked}
+    uses = Counter(short.values())
+    names = {name: score for score, name in short.items() if name and uses[name] == 1}
+    entries = {name for lines in ranked.values() for name in lines}
+    names |= {score: score for score in ranked}
+    return {name: tuple(ranked[score]) for name, score in names.items() if name not in entries}
+
+
+def _comparison(lines: dict[str, Projection], study: Study) -> Iterator[str]:
+    best, *others = lines
+    found = crossovers_of(lines, best, others, paired=False)
+    close = [it.winner for it in found if not it.measured and it.low <= study.instances]
+    is_or_may_be = "should be" if lines[best].stopped else "is"
+    lead = f"Of the {len(lines)} curves, the best at today's size {is_or_may_be} {best}"
+    yield lead + (f", though {listed(close)} may be as good." if close else ".")
+    told = [it for it in found if it.instances or it.winner not in close]
+    told.sort(key=lambda it: (it.measured, it.instances is None))  # what is to come matters most
+    yield from (in_words(each, study) for each in told[:_MOST_CROSSOVERS])
+    if all(each.measured for each in found):
+        yield f"No other is forecast to overtake it within {HORIZON:,} times the data."
