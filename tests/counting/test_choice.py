@@ -97,7 +97,7 @@ def test_a_label_alone_is_refused():
         ({"a": A, "b": B, "y": Y}, None),
         ({"a": A, "y": (A == 0) & FLIPPED}, "Always answering 'false'"),
         ({"a": A, "y": ["ok"] * SIZE}, "Every row has the label 'ok'"),
-        ({"a": A, "y": np.where(Y, "caf\u00e9", "cafe\u0301")}, "Unicode form"),
+        ({"a": A, "y": np.where(Y, "caf\u00e9", "cafe\u0301")}, "Every row has the label"),
         ({"a": A, "y": X}, "class of its own"),
         (pd.concat([pd.DataFrame({"a": A, "x": X, "id": IDS, "y": Y})] * 2), "50% of the rows"),
     ],

@@ -165,7 +165,7 @@ class Classifier:
         """The error on labelled rows. Earlier labels in the bins are the model's own."""
         binning = self._fitted.binning
         table = self._table(X, binning.chain.label, y, reading, self._indicators)
-        column, choices = table.column(binning.chain.label), self._choose(table)
+        column, choices = table.labels(binning.chain.label), self._choose(table)
         labelled = column.ids >= 0
         if not labelled.any():
             raise DataError(f"{table.name}: no row has a label in column {binning.chain.label!r}")
@@ -291,7 +291,7 @@ class Classifier:
 
 def _as_given(table: Table, label: str) -> Array:
     """Each label as the user's data had it: numbers and truth values stay what they were."""
-    column, cells = table.column(label), table.cells[label]
+    column, cells = table.labels(label), table.cells[label]
     kind = getattr(cells.type, "value_type", cells.type)  # of a categorical column
     if not str(kind).startswith(("int", "uint", "float", "double", "bool")):
         return to_numpy(column.values)

@@ -46,6 +46,7 @@ def write_classifier(path: PathName, fitted: Fitted, columns: Sequence[str] | No
         "group": binning.group,
         "columns": columns if columns is None or isinstance(columns, str) else list(columns),
         "maps": list(binning.maps),
+        "marks": binning.marks,
         "label_type": fitted.labels.dtype.name,
         "estimator": fitted.estimator,
         "instances": fitted.instances,
@@ -78,6 +79,8 @@ def read_classifier(container: Container) -> tuple[Fitted, Any]:
             maps[name] = ClassMap(words, start, classes)
         group = None if facts["group"] is None else str(facts["group"])
         binning = Binning(chain, _texts(arrays, "labels"), group, maps)
+        binning.marks.update(facts.get("marks", {}))
+        require(all(it in (".", ",") for it in binning.marks.values()), "a decimal mark is unknown")
         for number, indicator in enumerate(chain.indicators):
             binning.symbols[indicator] = _texts(arrays, f"symbols.{number}")
             transform(binning.labels[:0], indicator.transforms, maps)  # are they all known?

@@ -17,6 +17,7 @@ from enuf.counting.bins.notices import label_notices
 from enuf.counting.bins.transforms import ClassMap, transform
 from enuf.counting.counts import Level
 from enuf.data.tables.arrow import Texts, pc, places_in, ranks
+from enuf.data.tables.classes import class_places
 from enuf.data.tables.table import Column, Table, translate
 
 MOST_CELLS = 1 << 28
@@ -46,6 +47,8 @@ class Binning:
     """The texts that each indicator took. Their symbols count from 1: 0 is a sentence's edge."""
     keys: dict[BinSet, Integers] = field(default_factory=dict)
     """A bin is the place of (its bin without the last indicator) * radix + symbol in these."""
+    marks: dict[str, str] = field(default_factory=dict)
+    """The decimal mark of each column that is cut into steps, as a few new rows may not show it."""
 
     @classmethod
     def of(
@@ -62,7 +65,7 @@ class Binning:
         label, group = table.find(label), group if group is None else table.find(group)
         if group == label:
             raise UsageError("--group cannot be the label, or each test would have an unseen one")
-        labels = table.column(label).values
+        labels = table.labels(label).values
         if not len(labels):
             raise DataError(f"{table.name}: no row has a label in column {label!r}")
         notices, widest = label_notices(table, label), None
@@ -81,15 +84,15 @@ class Binning:
     def instances(self, table: Table) -> LabelledInstances:
         """The rows that have a label. The first table placed is the one that defines the bins."""
         arrangement = self.arrange(table)
-        labelled = table.column(self.chain.label).ids[arrangement.order] >= 0
+        labelled = table.labels(self.chain.label).ids[arrangement.order] >= 0
         rows = np.flatnonzero(labelled).astype(np.int32)
         placed = self.place(table, arrangement)
         return LabelledInstances(rows, arrangement.offsets(rows), placed.position, placed=placed)
 
     def values(self, table: Table) -> Integers:
         """Each row's value: MISSING if it has no label, or one that the first table lacked."""
-        column = table.column(self.chain.label)
-        return translate(column.ids, places_in(self.labels, column.values))
+        column = table.labels(self.chain.label)
+        return translate(column.ids, class_places(self.labels, column.values))
 
     def arrange(self, table: Table) -> Arrangement:
         needed = self.chain.reads_neighbours or not self.keys or self.group in table.names
@@ -108,7 +111,9 @@ class Binning:
             else:
                 column = table.column(indicator.column)
                 column = Column(column.ids[arrangement.order], column.values)
-            read[indicator] = self._read(indicator, column, arrangement)
+            read[indicator] = self._read(
+                indicator, column, arrangement, self._mark(indicator, table)
+            )
 
         sets = self.bin_sets
         widths = [np.prod([len(read[each].ids) for each in it], dtype=float) for it in sets]
@@ -149,9 +154,19 @@ class Binning:
         parts = (each[: size + 1] for each in self.bin_sets for size in range(len(each)))
         return list(dict.fromkeys(parts))
 
-    def _read(self, indicator: Indicator, column: Column, arrangement: Arrangement) -> _Slots:
+    def _mark(self, indicator: Indicator, table: Table) -> str:
+        name, steps = indicator.column, any(it.startswith("step") for it in indicator.transforms)
+        if not steps or name == self.chain.label:
+            return "."
+        mark = table.decimal_mark(name, self.marks.get(name))
+        self.marks.setdefault(name, mark)
+        return mark
+
+    def _read(
+        self, indicator: Indicator, column: Column, arrangement: Arrangement, mark: str
+    ) -> _Slots:
         """An indicator's symbols for each row."""
-        by_cell = self._symbols(indicator, column.values)
+        by_cell = self._symbols(indicator, column.values, mark)
         offsets = [indicator.first]
         if indicator.is_window:
             offsets = [offset for offset in range(indicator.first, indicator.last + 1) if offset]
@@ -166,9 +181,9 @@ class Binning:
             weights = np.concatenate([_shared(view) for view in views])
         return _Slots(np.concatenate(views), weights)
 
-    def _symbols(self, indicator: Indicator, cells: Texts) -> Integers:
+    def _symbols(self, indicator: Indicator, cells: Texts, mark: str = ".") -> Integers:
         """By slot and distinct cell, with one more column of MISSING for an empty cell."""
-        texts, parents = transform(cells, indicator.transforms, self.maps)
+        texts, parents = transform(cells, indicator.transforms, self.maps, mark)
         if indicator not in self.symbols:
             self.symbols[indicator] = pc.unique(texts)
         known = self.symbols[indicator]

@@ -16,9 +16,10 @@ from enuf.base.work import report
 from enuf.counting.bins.arrangement import Arrangement
 from enuf.counting.bins.chain import Chain, Indicator
 from enuf.counting.bins.instances import level_of
-from enuf.counting.bins.transforms import to_numbers, transform
+from enuf.counting.bins.transforms import transform
 from enuf.counting.counts import Level
 from enuf.data.tables.arrow import matches, ranks
+from enuf.data.tables.numbers import Numerals
 from enuf.data.tables.table import Column, Table, listed
 
 _MOST_ROWS = 200_000
@@ -38,18 +39,19 @@ def choose_chain(table: Table, label: str, group: str | None) -> tuple[Chain, st
     if not names:
         raise DataError(f"{table.name}: there is no column beside {label!r} to make bins from")
     report("choosing the bins")
-    arrangement, value = Arrangement.of(table, group, False), table.column(label).ids
+    arrangement, value = Arrangement.of(table, group, False), table.labels(label).ids
     documents = np.arange(table.rows)
     if arrangement.document is not None and np.ptp(arrangement.document):
         documents[arrangement.order] = arrangement.document
     rows = np.flatnonzero(value >= 0)
     rows = np.random.default_rng(0).choice(rows, min(len(rows), _MOST_ROWS), replace=False)
 
-    symbols, prose = {}, [name for name in names if _is_prose(table.column(name))]
+    symbols, prose = {}, [name for name in names if _is_prose(table, name)]
     for name in (name for name in names if name not in prose):
         column = table.column(name)
-        for indicator in _candidates(name, column):
-            texts, _ = transform(column.values, indicator.transforms, {})
+        indicators, mark = _candidates(table, name)
+        for indicator in indicators:
+            texts, _ = transform(column.values, indicator.transforms, {}, mark)
             symbols[indicator] = Column(column.ids[rows], texts).rewritten(texts).ids
     value, documents = value[rows], documents[rows]
     # An id never recurs, so it would look safer than a column that helps only in company.
@@ -77,24 +79,30 @@ def choose_chain(table: Table, label: str, group: str | None) -> tuple[Chain, st
     return Chain(label, levels), notice, widest
 
 
-def _candidates(name: str, column: Column) -> list[Indicator]:
-    """The column as it is and, if it is a measurement, in steps of a few widths."""
-    numbers, whole = to_numbers(column.values), Indicator(name)
-    known = numbers[~np.isnan(numbers)]
+def _candidates(table: Table, name: str) -> tuple[list[Indicator], str]:
+    """The column as it is and, if it is a measurement, in steps of a few widths; and its mark."""
+    column, whole = table.column(name), Indicator(name)
+    numerals = Numerals.of(column.values)
+    numbers = numerals.read(".")
+    known = numbers[np.isfinite(numbers)]
     if len(known) <= _FEW_NUMBERS or len(known) < 0.9 * len(numbers) or _ID.fullmatch(name):
-        return [whole]
+        return [whole], "."
+    if (mark := table.decimal_mark(name)) != ".":
+        known = numerals.read(mark)[np.isfinite(numbers)]
     if len(known) == len(column.ids) and (np.diff(np.sort(known)) == 1).mean() > 0.5:
-        return [whole]  # row numbers, which would give the label away in a sorted file
+        return [whole], mark  # row numbers, which would give the label away in a sorted file
     low, high = np.quantile(known, [0.05, 0.95])
     if not 1e-9 < high - low < 1e18:
-        return [whole]
+        return [whole], mark
     widths = (2.0 ** round(math.log2((high - low) / steps)) for steps in _STEPS)
     steps = (f"step{np.format_float_positional(width, trim='-')}" for width in widths)
-    return [whole, *(Indicator(name, transforms=(step,)) for step in steps)]
+    return [whole, *(Indicator(name, transforms=(step,)) for step in steps)], mark
 
 
-def _is_prose(column: Column) -> bool:
-    return len(column.values) > len(column.ids) / 2 and matches(column.values, r"\s").mean() > 0.5
+def _is_prose(table: Table, name: str) -> bool:
+    texts = table.column(name).values
+    varied = len(texts) > table.rows / 2 and matches(texts, r"\s").mean() > 0.5
+    return varied and table.as_numbers(name) is None
 
 
 def _select(

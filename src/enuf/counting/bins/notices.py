@@ -11,7 +11,7 @@ _MOST_ROWS = 200_000  # to search for copies
 
 
 def label_notices(table: Table, label: str) -> list[str]:
-    notices, column = list(table.notices), table.column(label)
+    notices, column = list(table.notices), table.labels(label)
     if skipped := np.count_nonzero(column.ids < 0):
         first = table.place(int(np.argmin(column.ids)))
         notices.append(f"rows with no label were skipped: {skipped:,}, the first at {first}")

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import Floats, Integers, offsets_of
+from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError, UsageError
 from enuf.data.tables.arrow import Texts, pa, pc, to_numpy, to_texts
+from enuf.data.tables.numbers import Numerals
 from enuf.data.tables.read import read_table
 
 _HAIR = 1e-9  # 0.3 / 0.1 falls just short of 3
@@ -47,9 +48,12 @@ class ClassMap(NamedTuple):
 
 
 def transform(
-    texts: Texts, names: Sequence[str], maps: Mapping[str, ClassMap]
+    texts: Texts, names: Sequence[str], maps: Mapping[str, ClassMap], mark: str = "."
 ) -> tuple[Texts, Integers]:
-    """What the texts become, and the place of the text that each came from, in order."""
+    """What the texts become, and the place of the text that each came from, in order.
+
+    `mark` is the decimal mark of the numbers among them.
+    """
     parents = np.arange(len(texts))
     for name in names:
         if name in maps or name == "words":
@@ -66,7 +70,7 @@ def transform(
             texts = pc.utf8_slice_codeunits(texts, *ends)
         elif (step := re.fullmatch(r"step(\d{1,20}(\.\d{1,40})?)", name)) and float(step[1]):
             with np.errstate(over="ignore"):
-                steps = np.floor(to_numbers(texts) / float(step[1]) + _HAIR)
+                steps = np.floor(Numerals.of(texts).read(mark) / float(step[1]) + _HAIR)
             texts = pc.coalesce(to_texts(pa.array(steps, from_pandas=True)), texts)
         else:
             choices = ", ".join(["lower", "shape", "words", "suffix3", "prefix3", "step10", *maps])
@@ -74,13 +78,6 @@ def transform(
                 f"there is no transform {name!r}: use {choices}, or name a map with --classes"
             )
     return texts, parents
-
-
-def to_numbers(texts: Texts) -> Floats:
-    """NaN for a text that is not a plain number, with a decimal point or comma."""
-    plain = pc.match_substring_regex(texts, r"^-?\d{1,30}([.,]\d+)?([eE][-+]?\d{1,2})?$")
-    numbers = pc.replace_substring(pc.if_else(plain, texts, None), ",", ".")
-    return to_numpy(numbers.cast(pa.float64()))
 
 
 def _several(classes: object) -> Iterable[object]:

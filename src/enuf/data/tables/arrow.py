@@ -12,7 +12,18 @@ from enuf.base.errors import import_extra
 pa = import_extra("pyarrow", "tables")
 pc = import_extra("pyarrow.compute", "tables")
 
-_RESPELT = r"(?i)^(true|false|-?\d+(\.0)?)$"
+SAMPLE = 1000
+"""How many cells are looked at to rule a kind of column out quickly."""
+
+_NUMBER = r"^-?((0|[1-9]\d{0,14})(\.\d+)?)([eE][-+]?\d\d?)?$"
+_TIME = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
+_SHORTER_TIMES = {
+    "T": " ",
+    r"(?:(\.\d*[1-9])0+|\.0+)($|[-+Z])": r"\1\2",
+    r"(Z|\+00:?00)$": "",
+    r"([-+]\d\d)(\d\d)$": r"\1:\2",
+    r" 00:00(:00)?$": "",
+}
 
 Texts = Any
 """A PyArrow array of strings."""
@@ -48,6 +59,21 @@ def to_texts(cells: Any) -> Texts:
     return cells.cast(pa.large_string())
 
 
+def to_spelling(cells: Any) -> Texts:
+    """Cells as a CSV file would have them: whole numbers in full, and a date with no midnight."""
+    if pa.types.is_floating(cells.type):
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
+        integers = pc.if_else(whole, cells, None).cast(pa.int64())
+        return pc.coalesce(to_texts(integers), to_texts(pc.if_else(pc.is_nan(cells), None, cells)))
+    return _short_times(to_texts(cells)) if pa.types.is_timestamp(cells.type) else to_texts(cells)
+
+
+def _short_times(texts: Texts) -> Texts:
+    for long, short in _SHORTER_TIMES.items():
+        texts = pc.replace_substring_regex(texts, long, short)
+    return texts
+
+
 def to_cells(values: Any) -> Any:
     """Any sequence as a chunked array. None and NaN are null, and mixed kinds become text."""
     if isinstance(values, pa.ChunkedArray):
@@ -66,18 +92,20 @@ def to_cells(values: Any) -> Any:
 def places_in(known: Texts, texts: Texts) -> Array:
     """The place of each text among the known ones, or MISSING.
 
-    A data frame and its CSV spell some values differently: 1 and 1.0, true and True. Where one
-    spelling is unknown, the other serves.
+    A data frame and its CSV spell some values differently: 1 and 1.0, true and True, dates.
+    Where one spelling is unknown, the other serves.
     """
     places = pc.index_in(texts, value_set=known)
-    if (to_numpy(places.is_null()) & matches(texts, _RESPELT)).any():
+    if matches(texts.filter(places.is_null()), r"(?i)^(-?\d|true$|false$)").any():
         places = pc.coalesce(places, pc.index_in(_respelt(texts), value_set=_respelt(known)))
     return to_numpy(places.fill_null(MISSING))
 
 
 def _respelt(texts: Texts) -> Texts:
-    plain = pc.replace_substring_regex(pc.ascii_lower(texts), r"\.0$", "")
-    return pc.if_else(matches(texts, _RESPELT), plain, texts)
+    numbers = pc.if_else(matches(texts, _NUMBER), texts, None).cast(pa.float64())
+    times = _short_times(pc.if_else(matches(texts, _TIME), texts, None))
+    truths = pc.if_else(matches(texts, "(?i)^(true|false)$"), pc.ascii_lower(texts), texts)
+    return pc.coalesce(to_spelling(numbers), to_texts(times), to_texts(truths))
 
 
 def ranks(keys: Array) -> tuple[Array, Array]:
@@ -105,7 +133,7 @@ def matches(texts: Texts, pattern: str) -> Array:
 def _spelt(value: object) -> str | None:
     """One value as PyArrow would spell a whole column of its kind."""
     try:
-        text: str | None = to_texts(pa.array([value], from_pandas=True))[0].as_py()
+        text: str | None = to_spelling(pa.array([value], from_pandas=True))[0].as_py()
     except (pa.ArrowException, OverflowError):
         return str(value)
     return text

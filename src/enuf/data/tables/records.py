@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from enuf.base.errors import DataError, UsageError, import_extra
-from enuf.data.tables.arrow import pa, pc, to_cells
+from enuf.data.tables.arrow import pa, pc, to_cells, to_texts
 from enuf.data.tables.file import TableFile
 from enuf.data.tables.table import Table, check_shape, listed, named, unreadable
 
@@ -92,8 +92,18 @@ def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:
 
 def _from_arrow(table: Any, name: str) -> Table:
     table = _flat(table)
-    cells = named(zip(table.column_names, table.columns, strict=True))
+    cells = named(zip(table.column_names, map(_plain, table.columns), strict=True))
     return Table(cells, np.arange(1, len(table) + 1, dtype=np.uint32), {0: name}, decimal=".")
+
+
+def _plain(column: Any) -> Any:
+    """Categories as their values, and the other kinds of text and float as the usual ones."""
+    if pa.types.is_dictionary(column.type):
+        values = [_plain(chunk.dictionary).take(chunk.indices) for chunk in column.chunks]
+        return pa.chunked_array(values or [pa.nulls(0)])
+    if pa.types.is_float16(column.type):
+        return column.cast(pa.float32())
+    return to_texts(column) if pa.types.is_string_view(column.type) else column
 
 
 def _flat(table: Any) -> Any:

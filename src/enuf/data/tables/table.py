@@ -1,7 +1,8 @@
 """A table in memory: named columns, and the sentences and documents that its rows form."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -9,8 +10,11 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Floats, Integers
 from enuf.base.errors import DataError, UsageError
-from enuf.data.tables.arrow import Texts, pa, pc, to_numpy, to_texts
-from enuf.data.tables.numbers import UnreadableError, parse_numbers
+from enuf.data.tables.arrow import SAMPLE, Texts, pa, pc, to_numpy, to_spelling, to_texts
+from enuf.data.tables.classes import class_names, doubtful
+from enuf.data.tables.gaps import are_gaps
+from enuf.data.tables.numbers import Numerals, UnreadableError, plain_numbers
+from enuf.data.tables.times import parse_times
 
 _SYNONYMS = {"form": "word", "word": "form"}
 _MOST_LISTED = 30
@@ -59,8 +63,9 @@ class Table:
     """In a sequence format, the first row of each document."""
     notices: tuple[str, ...] = ()
     decimal: str | None = None
-    """The decimal mark, where the format settles it."""
+    """The decimal mark, where the format or the first rows show it."""
     _columns: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
+    _labels: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -99,8 +104,23 @@ class Table:
         return self._columns[name]
 
     def labels(self, name: str) -> Column:
-        """A column as the classes to learn."""
-        return self.column(name)
+        """A column as the classes to learn, each under its commonest spelling. NA is MISSING.
+
+        The tags of a sequence are taken as they stand.
+        """
+        name = self.find(name)
+        column = self.column(name)
+        if self.sentences is not None or self._is_parsed(name):
+            return column
+        if name not in self._labels:
+            names = class_names(column.values, np.bincount(column.ids[column.ids >= 0]))
+            if twins := doubtful(column.values, names):
+                raise DataError(
+                    f"{self.name}, column {name!r}: {listed(twins)} differ only by case; "
+                    "spell each class one way, or give different classes different names"
+                )
+            self._labels[name] = column.rewritten(names)
+        return self._labels[name]
 
     def texts(self, name: str) -> list[str]:
         """Each cell exactly as it was written, and "" for an empty one."""
@@ -113,36 +133,53 @@ class Table:
         1,234 and 1.234 are read as the rest of the column shows, or else the format. Where the
         numbers must be `whole`, as sizes are, both are 1234.
         """
-        cells = self.cells[self.find(name)]
-        if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-            return to_numpy(cells).astype(np.float64)
-        column = self.column(name)
-        try:
-            numbers = parse_numbers(column.values.to_pylist(), whole, self.decimal)
-        except UnreadableError as error:
-            row = int(np.argmax(column.ids == error.place))
-            raise DataError(f"{self.place(row)}, column {self.find(name)!r}: {error}") from None
-        return np.array([*numbers, np.nan])[column.ids]
+        name = self.find(name)
+        if self._is_parsed(name):
+            numbers = to_numpy(self.cells[name].cast(pa.float64(), safe=False))
+            return np.where(np.isinf(numbers), np.nan, numbers)
+        return self._read(name, Numerals.of(self.column(name).values), None, whole)
 
-    def as_numbers(self, name: str) -> Floats | None:
-        """The column as numbers, or None if it holds something else."""
-        if not self.is_flat(name := self.find(name)):
-            return None
-        try:
-            if self.cells[name].type in (pa.string(), pa.large_string()):
-                parse_numbers(self.column(name).values[:50].to_pylist(), False, self.decimal)
+    def as_numbers(self, name: str, mark: str | None = None) -> Floats | None:
+        """The column as `numbers` gives it, or None if it holds something else.
+
+        `mark` is the `decimal_mark` of this column in training, as a few new rows may not show it.
+        """
+        if self._is_parsed(name := self.find(name)):
             return self.numbers(name)
-        except (DataError, UnreadableError):
+        if not self._is_text(name):
             return None
+        if (numbers := plain_numbers(self.cells[name])) is not None:
+            return numbers
+        start = Column.of(self.cells[name][:SAMPLE]).values
+        if len(start) > SAMPLE / 10 and np.isnan(Numerals.of(start).read(".")).mean() > 0.5:
+            return None
+        numerals = Numerals.of(self.column(name).values)
+        return self._read(name, numerals, mark, False) if numerals.are_numbers() else None
+
+    def decimal_mark(self, name: str, known: str | None = None) -> str:
+        """The mark that a column's numbers show, or else the `known` one, or else the table's."""
+        if not self._is_text(name := self.find(name)):
+            return "."
+        with self._placing(name):
+            return Numerals.of(self.column(name).values).mark(self.decimal, known)
 
     def as_times(self, name: str) -> Floats | None:
-        """The column as seconds since 1970, with NaN for a gap, or None if it is not dates."""
-        column = self.column(name)
-        try:
-            seconds = column.values.cast(pa.timestamp("us")).cast(pa.int64())
-        except pa.ArrowException:
+        """The column as seconds since 1970, with NaN for a gap, or None if it is not dates.
+
+        It is None too where no row shows whether the day or the month comes first.
+        """
+        cells = self.cells[name := self.find(name)]
+        if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
+            times = cells.cast(pa.timestamp("us"), safe=False)
+            return to_numpy(times.cast(pa.int64())) / 1e6
+        if not self._is_text(name):
             return None
-        return np.append(to_numpy(seconds) / 1e6, np.nan)[column.ids]
+        start = _without_gaps(Column.of(cells[:SAMPLE])).values
+        if len(start) and not parse_times(start):
+            return None
+        column = _without_gaps(self.column(name))
+        readings = parse_times(column.values)
+        return np.append(readings[0], np.nan)[column.ids] if len(readings) == 1 else None
 
     def with_column(self, name: str, cells: Any) -> Self:
         return replace(self, cells={**self.cells, name: cells})
@@ -152,14 +189,37 @@ class Table:
         files = np.array(list(self.files))
         return replace(self, sentences=files, documents=files) if self.sentences is None else self
 
+    def _is_text(self, name: str) -> bool:
+        return self.cells[name].type in (pa.string(), pa.large_string())
+
+    def _is_parsed(self, name: str) -> bool:
+        """Whether the format itself says that the cells are numbers."""
+        kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
+        return any(is_kind(self.cells[name].type) for is_kind in kinds)
+
+    def _read(self, name: str, numerals: Numerals, mark: str | None, whole: bool) -> Floats:
+        with self._placing(name):
+            numbers = numerals.checked(numerals.mark(self.decimal, mark, whole))
+        return np.append(numbers, np.nan)[self.column(name).ids]
+
+    @contextmanager
+    def _placing(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except UnreadableError as error:
+            row = int(np.argmax(self.column(name).ids == error.place))
+            raise DataError(f"{self.place(row)}, column {name!r}: {error}") from None
+
     def _strings(self, name: str) -> Texts:
         cells = self.cells[name]
-        if pa.types.is_floating(cells.type):
-            cells = pc.if_else(pc.is_nan(cells), None, cells)
         try:
-            return cells if cells.type == pa.string() else to_texts(cells)
+            return cells if cells.type == pa.string() else to_spelling(cells)
         except pa.ArrowException:
             raise DataError(f"{self.name}: column {name!r} holds {cells.type}, not text") from None
+
+
+def _without_gaps(column: Column) -> Column:
+    return column.rewritten(pc.if_else(are_gaps(column.values), "", column.values))
 
 
 def match_names(name: str, names: Sequence[str]) -> list[str]:
