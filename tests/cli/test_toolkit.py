@@ -64,7 +64,7 @@ def test_records_keep_their_fields(cli, folder):
     assert out.startswith(first[:-2])
     rows = [json.loads(line) for line in out.splitlines()]
     assert rows[0]["log10"] == pytest.approx(enuf.load("a.enuf").score("a b\nc").log10)
-    assert [(row["tokens"], row["perplexity"] is None) for row in rows] == [(5, False), (0, True)]
+    assert [(row["tokens"], row["perplexity"] is None) for row in rows] == [(5, False), (1, False)]
     (folder / "out.jsonl").write_text(out)
     again = json.loads(cli("score", "b.arpa", "out.jsonl", "--per", "document").out.splitlines()[0])
     assert (again["oov"], again["enuf_oov"]) == (0, 2)

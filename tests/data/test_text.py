@@ -21,8 +21,9 @@ import enuf
 from enuf import DataError, UsageError
 from enuf.data import decoding
 from enuf.data.inputs import Reading, paths_or_texts
-from enuf.data.text.corpus import read_corpus, read_vocabulary
+from enuf.data.text.corpus import read_corpus
 from enuf.data.text.tokenizer import Tokenizer
+from enuf.data.text.word_lists import read_vocabulary
 
 CLEAN = "the cat sat\non a mat\n"
 WANTED = [["the", "cat", "sat"], ["on", "a", "mat"]]

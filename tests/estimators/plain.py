@@ -135,6 +135,9 @@ class Plain:
             least = thresholds[depth] if thresholds else 0
             kept = {w: r * ratios(depth).get(r, 1) for w, r in seen.items() if r > least}
             total = seen.total() + (sum(kept.values()) == seen.total())
+            if not history:
+                freed = (1 - sum(kept.values()) / total) / len(self.words)
+                return {w: kept.get(w, 0) / total + freed for w in self.words}
             alpha = (1 - sum(kept.values()) / total) / (1 - sum(coarser[w] for w in kept))
             return {w: kept[w] / total if w in kept else alpha * coarser[w] for w in self.words}
 
@@ -148,7 +151,10 @@ class Plain:
             bins = {h: s for h, s in self.bins.items() if len(h) == depth and self.is_last(h)}
             n = self.spectrum(bins, depth)
             n[0] = len(bins) * len(self.words) - n.total()
-            return adjusting(n, bins, depth)
+            adjust = adjusting(n, bins, depth)
+            if depth or not n[0] or adjust(0) <= adjust(1):
+                return adjust
+            return lambda r: adjust(r) * (r > 0) + adjust(0) * n[0] / len(self.words)
 
         def p(history, word):
             if not (seen := self.bins.get(history)):

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from examples.chapter6 import main
@@ -11,5 +13,5 @@ def test_the_example_finds_the_chapters_figures(shared):
     for counted, n in zip((bigrams, trigrams), expected, strict=True):
         assert [counted.frequencies[r + 1] for r in range(len(n))] == pytest.approx(n, abs=3)
     assert table.truth[2:] == pytest.approx([r - 0.75 for r in range(2, 10)], rel=0.1)
-    bits = {order: score.cross_entropy for order, score in scores.items()}
+    bits = {order: math.log2(score.perplexity_known) for order, score in scores.items()}
     assert 7.5 < bits[3] < min(bits[2], bits[4]) < 8.1  # four words are too many for this corpus

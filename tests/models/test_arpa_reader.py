@@ -135,7 +135,7 @@ def test_a_bad_file_is_refused_with_its_line(old, new, message, chunk, monkeypat
 
 def test_only_white_space_parts_words():
     words = ["a\x01b", "\x85\xa0à", "long" * 9, "!"]
-    lines = "".join(f"-1\v{word}\f-1\n" for word in words)
+    lines = "".join(f"-1 {word}\t-1\n" for word in words)
     model = load_text(f"\\data\\\nngram 1=4\n\\1-grams:\n{lines}\\end\\")
     assert sorted(model.vocabulary[3:]) == sorted(words)
 

@@ -139,9 +139,9 @@ def test_rows_name_their_source_and_add_up(model, tmp_path, monkeypatch):
     tokens, sentences, documents = (
         model.score(text, records, per=per) for per in ("token", "sentence", "document")
     )
-    assert sentences.rows["line"].tolist() == [2, 4, 3, 3]
-    assert sentences.rows["source"].tolist() == [str(text)] * 2 + [str(records)] * 2
-    assert documents.rows["tokens"].tolist() == [7, 0, 4]
+    assert sentences.rows["line"].tolist() == [2, 4, 1, 3, 3]
+    assert sentences.rows["source"].tolist() == [str(text)] * 2 + [str(records)] * 3
+    assert documents.rows["tokens"].tolist() == [7, 1, 4]
     assert documents.rows["line"].tolist() == [1, 1, 3]
     assert tokens.rows["token"][3:7].tolist() == ["w1", "new", "w1", "</s>"]
     assert tokens.rows["oov"][3:7].tolist() == [0, 1, 0, 0]

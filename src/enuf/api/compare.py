@@ -8,9 +8,8 @@ import numpy as np
 
 from enuf.api import options as shared
 from enuf.api import verb_options as groups
-from enuf.api.text import inputs_of, recipe_of
+from enuf.api.text import forecast_vocabulary, inputs_of, recipe_of
 from enuf.api.verb import pick, settle, verb
-from enuf.base.defaults import FORECAST_VOCABULARY
 from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.counting.ngrams.count import MAX_ORDER, NgramInstances
 from enuf.data.folds import BLOCKS, cross_validation, in_blocks, shuffled, too_few
@@ -74,13 +73,12 @@ def _compare_text(
         notices += tested.corpus.notices
     else:
         splits = _in_folds(text, folds, seed, notices)
-    is_open = recipe.vocab is None and recipe.vocab_size is None
     result = compare_estimators(
-        splits, folds, estimators, orders, held, seed, open_vocabulary=is_open
+        splits, folds, estimators, orders, held, seed, open_vocabulary=recipe.is_open
     )
     if options["forecast"] and len(orders) > 1 and not (options["weights"] or result.best.zeros):
         best = next(each for each in estimators if each.name == result.best.estimator)
-        endless = replace(text, vocab_size=recipe.vocab_size or FORECAST_VOCABULARY)
+        endless = replace(text, vocab_size=forecast_vocabulary(recipe, recipe.vocab_size))
         try:
             result = replace(result, advice=compare_orders(endless, sorted(orders), best, at, seed))
         except DataError as error:

@@ -20,6 +20,7 @@ from enuf.counting.ngrams.count import locate_ngrams, possible_values
 from enuf.counting.spectrum import Frequencies
 from enuf.counting.summary import AdjustedCounts, CountSummary, OrderCounts
 from enuf.data.folds import hold_out
+from enuf.data.formats import format_of
 from enuf.data.inputs import check_apart, paths_or_texts
 from enuf.data.text.corpus import read_corpus
 from enuf.data.text.vocabulary import BEGIN, END, Vocabulary
@@ -56,6 +57,11 @@ def counts(*texts: Any, **given: Unpack[groups.CountsOptions]) -> CountSummary:
     listed = holds_counts(inputs, options["format"])
     recipe = recipe_of(options, counts=listed)
     if output is not None and str(output) != STANDARD_STREAM:
+        if (named := format_of(output).name) not in ("counts", "text", "tsv"):
+            raise UsageError(
+                f"{output}: counts are written as lines of text, not as {named}; "
+                "end the name in .counts"
+            )
         check_output(output, [*inputs, recipe.vocab, held_out])
     check_apart("held-out", held_out, inputs)
     resources = Resources(**pick(options, shared.Resumable))

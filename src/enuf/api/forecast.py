@@ -1,11 +1,12 @@
 """`enuf.forecast`: one verb for text, labelled rows, any learner, and curves measured elsewhere."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Unpack
 
 from enuf.api import options as shared
 from enuf.api import verb_options as groups
-from enuf.api.text import estimator_of, inputs_of, recipe_of
+from enuf.api.text import estimator_of, forecast_vocabulary, inputs_of, recipe_of
 from enuf.api.verb import pick, settle, verb
 from enuf.base.errors import UsageError, check_whole
 from enuf.base.work import working
@@ -63,8 +64,11 @@ def _of_text(inputs: tuple[Any, ...], question: Question, given: Given) -> Study
         check_whole("top", top, 1, next_word.MOST_TOP)
     question.check_metric(text.METRICS + (next_word.METRICS if top else ()))
     estimator = estimator_of(options)
-    job = Job(inputs, recipe_of(options), Resources(**pick(options, shared.Resources)))
-    return study_within(job, estimator, options["seed"], top)
+    recipe = recipe_of(options)
+    recipe = replace(recipe, vocab_size=forecast_vocabulary(recipe, given.get("vocab_size")))
+    job = Job(inputs, recipe, Resources(**pick(options, shared.Resources)))
+    study = study_within(job, estimator, options["seed"], top)
+    return text.remarking_on_labels(study, inputs, recipe.reading)
 
 
 def _of_table(inputs: tuple[Any, ...], question: Question, given: Given) -> Study:

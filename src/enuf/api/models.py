@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any, Unpack
 
 from enuf.api import options as shared
@@ -115,7 +116,8 @@ def _check_output(output: PathName | None, inputs: Sequence[object]) -> None:
 def _common_tokenizer(models: Sequence[TextModel]) -> Tokenizer:
     """A model from ARPA, which has no say, takes the others' tokenizer."""
     said = [m.tokenizer for m in models if getattr(m, "training", 1) or m.tokenizer != Tokenizer()]
-    if len({(each.tokenize, each.lower, each.checksum) for each in said}) > 1:
+    ways = {(each.tokenize, each.lower) for each in said}
+    if len(ways) > 1 or not all(one.agrees_with(other) for one, other in combinations(said, 2)):
         raise UsageError(
             "the models cut text into tokens in different ways; "
             "if their tokens do agree, say how with --tokenize and --lower or --no-lower"

@@ -25,7 +25,7 @@ from enuf.data.text.corpus import Corpus, read_corpus
 from enuf.data.text.pool import Pool
 from enuf.estimators.registry import find_estimator
 from enuf.models.ngram.model import Model
-from enuf.models.ngram.selection import Criterion, Kept, below, best, sample_pool
+from enuf.models.ngram.selection import Criterion, Kept, below, best, sample_pool, trained_on
 from enuf.models.ngram.text_model import TextModel
 from enuf.models.trie.build import build_trie
 
@@ -122,10 +122,8 @@ def _rival(model: TextModel, text: Input, **reading: Any) -> Model:
 
 def _against_the_pool(model: TextModel, pool: Pool, seed: int) -> Criterion:
     """Two samples, each as large as the model's data, so that no text scores under its own."""
-    made = getattr(model, "training", {})
-    tokens = made.get("instances") or max(getattr(model, "sizes", [len(model.vocabulary)]))
     per_token = 1 if model.tokenizer.tokenize == "chars" else _CHARACTERS_A_TOKEN
-    places, texts = sample_pool(pool, 2 * tokens * per_token, seed)
+    places, texts = sample_pool(pool, 2 * trained_on(model) * per_token, seed)
     worded = [
         i for i, text in enumerate(texts) if len(text.strip() if isinstance(text, str) else text)
     ]

@@ -6,6 +6,7 @@ from typing import Any
 
 from enuf.api import options as shared
 from enuf.api.verb import pick
+from enuf.base.defaults import FORECAST_VOCABULARY
 from enuf.base.errors import UsageError
 from enuf.data.inputs import Reading, paths_or_texts
 from enuf.data.text.tokenizer import Tokenizer
@@ -22,7 +23,8 @@ def inputs_of(given: Sequence[Any]) -> list[Any]:
 
 def reading_of(options: Mapping[str, Any]) -> Reading:
     tokenizer = Tokenizer().with_options(**pick(options, shared.Tokenizing))
-    return Reading(tokenizer, **pick(options, shared.TextFiles))
+    assumed = options.get("tokenize") is None
+    return Reading(tokenizer, **pick(options, shared.TextFiles), assumes_spaces=assumed)
 
 
 def recipe_of(options: Mapping[str, Any], *, counts: bool = False) -> Recipe:
@@ -34,6 +36,11 @@ def recipe_of(options: Mapping[str, Any], *, counts: bool = False) -> Recipe:
         if others:
             raise UsageError("text takes one file of --classes")
     return Recipe(reading, classes=classes, **pick(options, shared.Order, shared.Words))
+
+
+def forecast_vocabulary(recipe: Recipe, given: int | None) -> int | None:
+    """The `vocab_size` of a forecast. A subword tokenizer's vocabulary is already whole."""
+    return given or (None if recipe.reading.tokenizer.definition else FORECAST_VOCABULARY)
 
 
 def estimator_of(options: Mapping[str, Any]) -> Estimator:

@@ -14,7 +14,7 @@ import enuf as library
 from enuf.api import options as shared
 from enuf.api import verb_options as groups
 from enuf.cli.console import Printout, print_result, showing_progress, write
-from enuf.cli.options import PATH, options_of
+from enuf.cli.options import PATH, check_commas, options_of
 
 _SYSTEMS = ("tagger", "senses", "attachment", "compounds", "class-attachment")
 _LISTS = ("--train", "--test", "--apply")
@@ -39,6 +39,7 @@ def command(
 
     def add(handler: Handler) -> Handler:
         def run(as_json: bool, **given: Any) -> None:
+            check_commas(group, given)
             with showing_progress():
                 printout = handler(as_json, **given)
             print_result(printout, as_json)

@@ -1,6 +1,7 @@
 """A verb's group of options, as the options of its command."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,17 @@ def options_of(group: type, required: Sequence[str] = ()) -> list[click.Option]:
     """Each gives None unless it was typed, so that the verb applies the defaults."""
     declared = options_in(group).items()
     return [_option(name, it, name in required) for name, it in declared if it.kind is not None]
+
+
+def check_commas(group: type, given: Mapping[str, Any]) -> None:
+    """Refuse a list of numbers typed with spaces, as lmplz takes it. Its tail looks like inputs."""
+    paths = given.get("inputs", ())
+    strays = [str(it) for it in paths if re.fullmatch(r"[\d.]*\d,?", str(it)) and not it.exists()]
+    for name, option in options_in(group).items():
+        if strays and option.commas and option.kind in (int, float) and given.get(name):
+            numbers = [*(f"{it:g}" for it in given[name]), *(it.rstrip(",") for it in strays)]
+            flag = flag_of(name)
+            raise click.UsageError(f"{flag} takes a list with commas: {flag} {','.join(numbers)}")
 
 
 def _option(name: str, option: Option, required: bool) -> click.Option:

@@ -40,12 +40,22 @@ def looks_tagged(head: str) -> bool:
 
 
 def looks_like_counts(start: bytes) -> bool:
-    """Whether every line is an n-gram and its count, and a sentence mark is among them."""
+    """Whether every line is an n-gram and its count, and not a sentence and its label.
+
+    N-grams have a sentence mark among them; or else they are distinct and counted from 1, and are
+    all of one length or mostly continue others.
+    """
     head = start[:HEAD_BYTES].removeprefix(BOM_UTF8).replace(b"\r", b"\n")
-    if not (head.startswith(b"<s>\t") or b"\n<s>\t" in head or b"</s>\t" in head):
-        return False
     lines = [line for line in head.split(b"\n")[:-1] if line]
-    return bool(lines) and all(map(_COUNT_LINE.fullmatch, lines))
+    if not lines or not all(map(_COUNT_LINE.fullmatch, lines)):
+        return False
+    if head.startswith(b"<s>\t") or b"\n<s>\t" in head or b"</s>\t" in head:
+        return True
+    ngrams = {tuple(line.split()[:-1]) for line in lines if line.split()[-1].strip(b"0")}
+    lengths = set(map(len, ngrams))
+    continued = sum(len(ngram) == 1 or ngram[:-1] in ngrams for ngram in ngrams)
+    alike = len(lengths) == 1 or continued > 0.9 * len(lines)
+    return 3 <= len(ngrams) == len(lines) and max(lengths) <= 9 and alike
 
 
 _JSON = re.compile(r'\s*\{\s*"').match

@@ -29,6 +29,8 @@ class Reading:
     format: str | None = None
     field: str = "text"
     encoding: str = "utf-8"
+    assumes_spaces: bool = False
+    """Whether nobody chose the tokenizer, so that text with no spaces between words is refused."""
 
     def __post_init__(self) -> None:
         decoding.check_encoding(self.encoding)

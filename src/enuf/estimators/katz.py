@@ -23,6 +23,8 @@ class Katz(Discounting, built_in=True):
     """A seen value keeps its discounted count. The others share the rest as the coarser bin does.
 
     A bin whose counts are all past the cut-off would free nothing, so it counts one more instance.
+    What the coarsest level frees is shared by all values alike, as in the other estimators: the
+    unseen ones alone might be just <unk>, which would then be the likeliest of words.
     """
 
     name = "katz"
@@ -54,9 +56,10 @@ class Katz(Discounting, built_in=True):
     def shares(self, counts: Counts, depth: int) -> Shares:
         level = counts.levels[depth]
         if depth:  # what a bin keeps, its coarser bin keeps too
-            coarser, below = self.links(level), super().shares(counts, depth - 1).own
+            coarser, kept = self.links(level), super().shares(counts, depth - 1)
+            below = kept.own + kept.rest / counts.values if depth == 1 else kept.own
         else:
-            coarser, below = np.zeros(level.entries, np.uint32), np.full(1, 1 / counts.values)
+            coarser, below = np.zeros(level.entries, np.uint32), np.zeros(1)
         shares = super().shares(counts, depth)
         parallel_ranges(back_off, level.bins, level.start, shares.own, shares.rest, coarser, below)
         return shares

@@ -47,6 +47,9 @@ class OneLevel(Estimator, built_in=True):
         if not len(bins):
             return Shares(own, rest)
         table, notice = self.adjusted(frequencies, depth)
+        if not depth and frequencies.unseen and table[0] > table[1]:
+            # So few values are unseen that each would outweigh a seen one: all share their part.
+            table = np.append(0, table[1:]) + table[0] * frequencies.unseen / counts.values
         threshold = self.thresholds[depth] if self.thresholds else 0
         arrays = bins, level.start, count, table, own, rest
         parallel_ranges(_normalise, len(bins), *arrays, threshold, counts.values)

@@ -11,6 +11,7 @@ from enuf.base.errors import DataError
 from enuf.base.files import find_files
 from enuf.data.formats import format_of
 from enuf.data.inputs import Origins
+from enuf.data.text.from_jsonl import parse_record
 from enuf.data.text.spans import Spans
 from enuf.models.ngram.scoring import Columns, Score
 from enuf.report.rows import json_records, json_rows, tsv_header, tsv_rows
@@ -29,6 +30,11 @@ def describe_score(score: Score) -> str:
         f"log10          {score.log10:,.2f}\n"
         f"tokens         {score.tokens:,}, of which {score.oov:,} unknown ({unknown:.2%})"
     )
+    if score.zeros:
+        text += (
+            f"\nzeros          {score.zeros:,} of them with no probability; "
+            f"without those, perplexity is {score.perplexity_nonzero:,.4f}"
+        )
     if "top" not in (more := vars(score)):
         return text
     return (
@@ -69,7 +75,7 @@ class RowWriter:
         if not origins.records:
             return
         if (prefix := self._prefix) is None:
-            prefix, fields = "", orjson.loads(origins.records[0] or "")
+            prefix, fields = "", parse_record(origins.records[0] or "")
             while any(prefix + name in fields for name in _ADDED):
                 prefix += "enuf_"
             if prefix:
@@ -92,7 +98,7 @@ def _without_fields(documents: Origins, names: list[str]) -> list[str]:
     quoted = "|".join(re.escape(orjson.dumps(name).decode()) for name in names)
     if re.search(quoted, "".join(records)):
         for source, line, record in zip(documents.sources, documents.lines, records, strict=True):
-            for name in orjson.loads(record).keys() & names:
+            for name in parse_record(record).keys() & names:
                 raise DataError(
                     f"{source}, line {line:,}: the record already has the field {name!r}; "
                     "name the scores differently with --prefix"

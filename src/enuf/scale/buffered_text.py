@@ -15,7 +15,7 @@ from enuf.base.errors import DataError
 from enuf.base.files import COMPRESSIONS, STANDARD_STREAM, find_files
 from enuf.counting.ngrams.count import NgramInstances
 from enuf.data.inputs import Input, Reading, describe, no_origins
-from enuf.data.text.corpus import Corpus, join_sentences
+from enuf.data.text.corpus import Corpus, join_sentences, with_known_words
 from enuf.data.text.sentences import Sentences, read_sentences
 from enuf.data.text.vocabulary import END, Vocabulary
 from enuf.models.ngram.training import Recipe
@@ -26,12 +26,14 @@ class Text:
 
     def __init__(self, inputs: Sequence[Input], reading: Reading, fixed: Vocabulary | None) -> None:
         self.inputs, self.reading, self.fixed = inputs, reading, fixed
-        self.vocabulary = Vocabulary.of() if fixed is None else fixed
+        self.vocabulary = reading.tokenizer.vocabulary() if fixed is None else fixed
         self.notices: list[str] = []
         self._held: deque[Sentences] = deque()
         self._rest = read_sentences(
             inputs, reading, self.vocabulary, self.notices, grow=fixed is None
         )
+        if fixed is not None:
+            self._rest = with_known_words(self._rest, inputs)
 
     @cached_property
     def files(self) -> list[Path]:

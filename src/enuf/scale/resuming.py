@@ -56,7 +56,7 @@ def begin(job: str, spilled: Spilled) -> None:
     spelling, _, ends = spilled.vocabulary.spans
     spilled.scratch.write("spelling", 0, spelling[:-PADDING])
     spilled.scratch.write("ends", 0, ends)
-    plan = orjson.dumps([job, asdict(spilled.spool), spilled.notices])
+    plan = orjson.dumps([job, asdict(spilled.spool), spilled.notices, spilled.vocabulary.unknown])
     spilled.scratch.write("plan", 0, np.frombuffer(plan, np.uint8))
 
 
@@ -66,13 +66,15 @@ def resume(
     """What this same job spilled before, if it is sound and was not cut for more memory."""
     if not scratch.has("plan") or not all(parallel_map(scratch.is_sound, scratch.files())):
         return None
-    planned, facts, notices = orjson.loads(scratch.read("plan", 0, np.uint8).data)
+    planned, *plan = orjson.loads(scratch.read("plan", 0, np.uint8).data)
     if planned != job:
         return None
+    facts, notices, unknown = plan
     spool = (ListedSpool if listed else Spool)(**facts)
     if spool.room > 1.1 * task_room(spool, workers, budget):
         return None
     words = read_words(scratch.read("spelling", 0, np.uint8), scratch.read("ends", 0, np.int64))
+    words.unknown = unknown
     return Spilled(workers, scratch, spool, words, (*notices, "resumed an interrupted build"))
 
 

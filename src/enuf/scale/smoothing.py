@@ -131,7 +131,7 @@ def _smooth(scratch: Scratch, shard: int, recipe: _Recipe, places: Places) -> In
     start, mine = (start - begin).astype(np.uint32), slice(first - begin, last - begin)
     shares = recipe.split(start, level.counts(scratch, begin, end, recipe.weights))
     if recipe.estimator.backs_off:
-        below = np.full(end - begin, 1 / recipe.values)
+        below = np.zeros(end - begin)
         if lower:
             whole_bins = between(level.edges, begin, end)
             below = scratch.gather(level.name("collected"), whole_bins, np.float64)

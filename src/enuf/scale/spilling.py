@@ -87,7 +87,8 @@ def _spool_text(
 def _spool_lines(
     recipe: Held, scratch: Scratch, budget: Budget
 ) -> tuple[Spool, Vocabulary, Integers]:
-    text, spool, read = recipe.text, ListedSpool(recipe.order), Vocabulary.of()
+    text, spool = recipe.text, ListedSpool(recipe.order)
+    read = recipe.reading.tokenizer.vocabulary()
     scratch.check_room(3 * (text.stored_bytes() or 0))
     longest = 0, False  # and whether any n-gram of that length could have gone on
     batches = read_count_lines(text.inputs, recipe.reading, read, recipe.order)

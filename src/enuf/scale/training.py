@@ -17,7 +17,7 @@ from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Estimator
 from enuf.models.formats.arpa_writer import write_arpa
 from enuf.models.ngram.class_model import ClassModel
-from enuf.models.ngram.model import Model, arpa_comment, model_format, write_ngrams
+from enuf.models.ngram.model import Model, model_format, write_ngrams
 from enuf.models.ngram.training import Recipe, train_counts, train_text, training_facts
 from enuf.models.trie.build import by_order
 from enuf.models.trie.trie import Trie
@@ -101,8 +101,7 @@ def train_in_parts(
             if Path(arpa).suffix not in COMPRESSIONS:  # a line has a number, and a letter a word
                 _check_room(arpa, int(np.diff(trie.orders) @ (12 + 2 * np.arange(trie.order))))
             with open_output(arpa) as file:
-                file.write(arpa_comment(tokenizer))
-                write_arpa(releasing(file, trie.value), trie, words)
+                write_arpa(releasing(file, trie.value), trie, words, tokenizer)
     said = by_order([found.notice for _, found in smoothed])
     return Model(trie, words, tokenizer, facts, (*spilled.notices, *said))
 

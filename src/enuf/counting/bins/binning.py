@@ -14,7 +14,7 @@ from enuf.counting.bins.chain import BinSet, Chain, Indicator
 from enuf.counting.bins.forward_selection import choose_chain
 from enuf.counting.bins.instances import History, LabelledInstances, Placed
 from enuf.counting.bins.notices import label_notices
-from enuf.counting.bins.transforms import ClassMap, transform
+from enuf.counting.bins.transforms import ClassMap, refuse_unused_maps, transform
 from enuf.counting.counts import Level
 from enuf.data.tables.arrow import Texts, pc, places_in, ranks
 from enuf.data.tables.classes import class_places
@@ -185,6 +185,8 @@ class Binning:
         """By slot and distinct cell, with one more column of MISSING for an empty cell."""
         texts, parents = transform(cells, indicator.transforms, self.maps, mark)
         if indicator not in self.symbols:
+            if len(cells) and not len(texts):
+                refuse_unused_maps(indicator.transforms, self.maps)
             self.symbols[indicator] = pc.unique(texts)
         known = self.symbols[indicator]
         symbols = places_in(known, texts).astype(np.int64) + 1

@@ -80,5 +80,13 @@ def transform(
     return texts, parents
 
 
+def refuse_unused_maps(names: Sequence[str], maps: Mapping[str, ClassMap]) -> None:
+    """Call this when these transforms have made nothing of a whole column of training data."""
+    for name in filter(maps.__contains__, names):
+        raise DataError(
+            f"the class map {name!r}: none of its words is in the column; the word comes first"
+        )
+
+
 def _several(classes: object) -> Iterable[object]:
     return classes if isinstance(classes, Iterable) and not isinstance(classes, str) else [classes]

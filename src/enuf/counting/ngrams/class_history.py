@@ -1,8 +1,7 @@
 """N-grams whose histories are the classes or stems of the words before."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,10 +13,9 @@ from enuf.counting.counts import Counts, Located
 from enuf.counting.lookup import find_entries
 from enuf.counting.ngrams.count import NgramInstances, possible_values
 from enuf.counting.ngrams.from_counts import Lines, completed, levels_of
-from enuf.data.decoding import read_lines
-from enuf.data.formats import format_of
 from enuf.data.text.corpus import Corpus
 from enuf.data.text.vocabulary import BEGIN
+from enuf.data.text.word_lists import read_classes
 
 Classes = PathName | Mapping[str, str]
 """Each word's class or stem, or a file with a word and its class on each line."""
@@ -63,7 +61,7 @@ def windows(tokens: Ids, classes: Ids, order: int) -> Ids:
 
 def class_ids(classes: Classes, corpus: Corpus, encoding: str = "utf-8") -> Ids:
     """The id of each word's class. A word that is not listed has a class of its own name."""
-    given = classes if isinstance(classes, Mapping) else _read_classes(classes, encoding)
+    given = classes if isinstance(classes, Mapping) else read_classes(classes, encoding)
     fold = str.lower if corpus.tokenizer.lower else str
     # Where case is folded, a word that is listed in lower case decides for its other forms.
     named = {fold(word): str(name) for word, name in given.items()}
@@ -76,30 +74,3 @@ def class_ids(classes: Classes, corpus: Corpus, encoding: str = "utf-8") -> Ids:
     ids = [numbers.setdefault(named.get(word, word), len(words) + len(numbers)) for word in words]
     ids[BEGIN] = BEGIN
     return np.array(ids, np.uint32)
-
-
-def _read_classes(path: PathName, encoding: str) -> dict[str, str]:
-    classes: dict[str, str] = {}
-    for place, fields in _rows(path, encoding):
-        match [field.strip(" ") for field in fields if field.strip(" ")]:
-            case []:
-                continue
-            case [word, name]:
-                if classes.setdefault(word, name) != name:
-                    raise DataError(f"{place}: {word[:40]!r} already has another class")
-            case _:
-                raise DataError(f"{place}: expected a word and its class")
-    return classes
-
-
-def _rows(path: PathName, encoding: str) -> Iterator[tuple[str, list[str]]]:
-    """Each row's place and fields. In a plain list, quotes and commas are words like any other."""
-    if format_of(path).name in ("csv", "xlsx", "parquet"):
-        from enuf.data.tables.read import read_table  # it needs the [tables] extra
-
-        table = read_table(path, encoding=encoding, columns=[])
-        for row, fields in enumerate(zip(*map(table.texts, table.names), strict=True)):
-            yield table.place(row), list(fields)
-        return
-    for number, line in enumerate(chain.from_iterable(read_lines(path, encoding)), 1):
-        yield f"{display_name(path)}, line {number:,}", line.split("\t" if "\t" in line else " ")

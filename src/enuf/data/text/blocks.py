@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, count, islice, repeat
 from operator import contains
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,15 +11,23 @@ from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName, display_name, find_files, format_suffix
 from enuf.base.work import report
 from enuf.data import decoding
-from enuf.data.decoding import NotTextError, read_whole_units, without_byte_order_marks
-from enuf.data.formats import format_of, looks_like_counts, refuse_records
-from enuf.data.inputs import Input, Origins, Reading, no_origins
+from enuf.data.decoding import (
+    DocumentError,
+    NotTextError,
+    in_whole_units,
+    read_text,
+    without_byte_order_marks,
+)
+from enuf.data.formats import HEAD_BYTES, format_of, looks_like_counts
+from enuf.data.inputs import Input, Origins, Reading, describe, no_origins
 from enuf.data.text.characters import DOCUMENT_BYTE
 from enuf.data.text.from_jsonl import read_records, text_of
+from enuf.data.text.layouts import refuse_other_layouts
+from enuf.data.text.marks import pieces_without_marks, without_marks
 from enuf.data.text.tokenizer import Tokens
+from enuf.data.text.unspaced import refuse_unspaced
 
-_ITEMS = "<input>"
-_ALWAYS_TEXT = (".txt", ".jsonl", ".ndjson")  # never left out of a folder
+_ALWAYS_TEXT = (".txt", ".md", ".rst", ".jsonl", ".ndjson")  # never left out of a folder
 
 
 class Block(NamedTuple):
@@ -30,9 +38,20 @@ class Block(NamedTuple):
 
 def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -> Iterator[Block]:
     """All the inputs' text, in blocks of a size that suits one task."""
+    blocks = _gathered(inputs, reading, notices)
+    for first in islice(blocks, 1):
+        if reading.assumes_spaces and isinstance(first.content, bytes):
+            refuse_unspaced(first.content, describe(inputs))
+        yield first
+    yield from blocks
+
+
+def _gathered(inputs: Sequence[Input], reading: Reading, notices: list[str]) -> Iterator[Block]:
     texts: list[bytes] = []
     begun, size = no_origins(), 0
-    for block in chain.from_iterable(_read_input(given, reading, notices) for given in inputs):
+    names = chain(["<input>"], map("<input {}>".format, count(2)))
+    each = map(_read_input, inputs, names, repeat(reading), repeat(notices))
+    for block in chain.from_iterable(each):
         if isinstance(block.content, bytes):
             texts.append(block.content)
             begun.extend(block.begun)
@@ -46,7 +65,7 @@ def read_blocks(inputs: Sequence[Input], reading: Reading, notices: list[str]) -
         yield Block(b"".join(texts), begun)
 
 
-def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Block]:
+def _read_input(given: Any, name: str, reading: Reading, notices: list[str]) -> Iterator[Block]:
     if isinstance(given, str | os.PathLike):
         yield from _read_path(given, reading, notices)
         return
@@ -66,9 +85,7 @@ def _read_input(given: Any, reading: Reading, notices: list[str]) -> Iterator[Bl
                 yield from _read_path(path, reading, notices)
             continue
         lines = list(range(number, number + len(batch)))
-        block = _of_items(
-            batch, Origins([_ITEMS] * len(batch), lines, [None] * len(batch)), reading
-        )
+        block = _of_items(batch, Origins([name] * len(batch), lines, [None] * len(batch)), reading)
         yield block
         number += len(batch)
         wanted = max(
@@ -95,20 +112,28 @@ def _of_items(items: list[Any], begun: Origins, reading: Reading) -> Block:
 def _of_texts(texts: list[str], begun: Origins, reading: Reading) -> Block:
     if any(map(contains, texts, repeat("\ufeff"))):
         texts = list(map(without_byte_order_marks, texts))
+    if any(map(contains, texts, repeat(">"))):
+        texts = list(map(without_marks, texts, repeat(reading.tokenizer.tokenize)))
     encode = reading.tokenizer.encode if reading.tokenizer.sentences == "split" else str.encode
     try:
         content = DOCUMENT_BYTE.join(chain(map(encode, texts), [b""]))
     except UnicodeEncodeError as error:
-        place = begun.lines[next(i for i, text in enumerate(texts) if error.object in text)]
-        raise DataError(f"item {place:,} of the input holds a lone surrogate") from None
+        at = next(i for i, text in enumerate(texts) if error.object in text)
+        source, line = begun.sources[at], begun.lines[at]
+        place = f"{source}, line {line:,}" if begun.records[at] else f"item {line:,} of the input"
+        raise DataError(f"{place} holds a lone surrogate") from None
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return Block(content, begun)
 
 
 def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator[Block]:
-    """A file, or a folder without its pictures, models and tables of other things."""
-    files, skipped = find_files(path), []
+    """A file, or a folder without its pictures, models and tables of other things.
+
+    A few PDF or Word files beside the text are papers about it. If they are the most, they are it.
+    """
+    files = _without_bookkeeping(path, find_files(path))
+    skipped: list[NotTextError] = []
     for done, file in enumerate(files):
         format = format_of(file, reading.format)
         read = {"text": _read_file, "jsonl": _read_records}.get(format.name, _read_table)
@@ -118,26 +143,38 @@ def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator
             for block in read(file, reading):
                 report("reading", done / len(files) if len(files) > 1 else None)
                 yield block
-        except NotTextError:
-            skipped.append(file)
+        except NotTextError as error:
+            skipped.append(error)
             if len(skipped) == len(files) or format_suffix(file) in _ALWAYS_TEXT:
                 raise
+    documents = [error for error in skipped if isinstance(error, DocumentError)]
+    if len(documents) > len(files) - len(skipped):
+        raise documents[0]
     if skipped:
-        notices.append(f"{path}: left out {len(skipped):,} with no text, such as {skipped[0]}")
+        example = str((documents or skipped)[0]).partition(";")[0]
+        notices.append(f"{path}: left out {len(skipped):,} with no plain text, such as {example}")
+
+
+def _without_bookkeeping(folder: PathName, files: list[Path]) -> list[Path]:
+    """Spark and its kin name their data part-N, and start all other names with an underscore."""
+    if not any(
+        file.name.startswith("part-") or format_of(file).name == "parquet" for file in files
+    ):
+        return files
+    depth = len(Path(folder).parts)
+    return [file for file in files if not any(it.startswith("_") for it in file.parts[depth:])]
 
 
 def _read_file(path: Path, reading: Reading) -> Iterator[Block]:
-    tokenizer, begun = reading.tokenizer, Origins([display_name(path)], [0], [None])
-    for text in read_whole_units(
-        path, reading.encoding, tokenizer.safe_cut, "token", decoding.MAX_TOKEN
-    ):
+    tokenizer, name = reading.tokenizer, display_name(path)
+    begun = Origins([name], [0], [None])
+    pieces = pieces_without_marks(read_text(path, reading.encoding), tokenizer.tokenize)
+    for text in in_whole_units(pieces, name, tokenizer.safe_cut, "token", decoding.MAX_TOKEN):
         if begun.sources and reading.format is None:
-            refuse_records(text, reading.field, display_name(path))
-        content = tokenizer.encode(text)
-        if begun.sources and reading.format is None and looks_like_counts(content):
-            raise NotTextError(
-                f"{display_name(path)}: n-gram counts, not text; say --format counts or text"
-            )
+            if looks_like_counts(text[:HEAD_BYTES].encode()):
+                raise NotTextError(f"{name}: n-gram counts, not text; say --format counts or text")
+            refuse_other_layouts(text, reading.field, name)
+        content = tokenizer.encode(text, opens=bool(begun.sources))
         yield Block(content, begun)
         begun = no_origins()
     yield Block(DOCUMENT_BYTE, begun)
@@ -156,12 +193,15 @@ def _read_table(path: Path, reading: Reading) -> Iterator[Block]:
         ):
             if table.sentences is not None:
                 tokens, lines = from_tables.tokens_of(table, field, reading.tokenizer.lower)
-                yield Block(tokens, begun(lines))
+                yield Block(from_tables.for_tokenizer(tokens, reading.tokenizer), begun(lines))
                 continue
             for texts, lines in from_tables.texts_of(table, field):
                 yield _of_texts(texts, begun(lines), reading)
     except UsageError as error:
-        advice = "name a column of text with --field, or one of labels with --label"
+        advice = (
+            "name a column of text with --field or one of labels with --label, "
+            "or say --format text if each line is a sentence"
+        )
         raise NotTextError(f"{error}; {advice}") from None
 
 

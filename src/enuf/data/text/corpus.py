@@ -1,19 +1,15 @@
 """A whole text in memory as word ids, and the choice of its vocabulary."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Self
 
 import numpy as np
 
 from enuf.base.arrays import Ids, Integers, offsets_of
 from enuf.base.errors import DataError, check_whole
-from enuf.base.files import PathName
 from enuf.base.kernel import kernel
 from enuf.base.work import parallel_map
-from enuf.data.decoding import read_lines
 from enuf.data.inputs import Input, Reading, describe
 from enuf.data.text.sentences import Sentences, read_sentences
 from enuf.data.text.tokenizer import Tokenizer
@@ -80,16 +76,25 @@ def common_words(
     seen = seen[len(MARKS) :]
     commonest = np.argsort(-seen, kind="stable")[:max_vocab]
     kept = np.sort(commonest[seen[commonest] >= min_count]) + len(MARKS)
-    return Vocabulary(vocabulary.spans.take(np.append(np.arange(len(MARKS)), kept)))
+    return vocabulary.take(np.append(np.arange(len(MARKS)), kept))
 
 
 def read_corpus(
-    inputs: Sequence[Input], reading: Reading, vocabulary: Vocabulary | None = None
+    inputs: Sequence[Input],
+    reading: Reading,
+    vocabulary: Vocabulary | None = None,
+    *,
+    training: bool = False,
 ) -> Corpus:
-    """Read the inputs. With a vocabulary, its ids are kept and other words become <unk>."""
+    """Read the inputs. With a vocabulary, its ids are kept and other words become <unk>.
+
+    Text for `training` must have some word of it.
+    """
     notices: list[str] = []
-    words = Vocabulary.of() if vocabulary is None else vocabulary
+    words = reading.tokenizer.vocabulary() if vocabulary is None else vocabulary
     batches = read_sentences(inputs, reading, words, notices, grow=vocabulary is None)
+    if training and vocabulary is not None:
+        batches = with_known_words(batches, inputs)
     corpus = join_sentences(batches, words, reading.tokenizer, scatter=vocabulary is None)
     if not len(corpus.tokens):
         raise DataError(f"{describe(inputs)}: no data: there is no text to read")
@@ -114,18 +119,18 @@ def join_sentences(
     return Corpus(tokens, np.concatenate([*starts, [size]]), vocabulary, tokenizer)
 
 
-def read_vocabulary(words: PathName | Iterable[str], reading: Reading) -> Vocabulary:
-    """The words of an iterable, or of a file. A column of counts or ids after them is ignored."""
-    if isinstance(words, str | os.PathLike):
-        lines = chain.from_iterable(read_lines(words, reading.encoding))
-        rows = [row for line in lines if (row := line.encode().split())]
-        if not rows:
-            raise DataError(f"{words}: the vocabulary is empty")
-        numbered = all(len(row) == 2 and row[1].isdigit() for row in rows)
-        words = [word.decode() for row in rows for word in (row[:1] if numbered else row)]
-    spelt = map(str.lower if reading.tokenizer.lower else str, map(str, words))
-    space = [" "] if reading.tokenizer.tokenize == "chars" else []
-    return Vocabulary.of([*filter(None, spelt), *space]).scattered()[0]
+def with_known_words(batches: Iterable[Sentences], inputs: Sequence[Input]) -> Iterator[Sentences]:
+    """The same batches, of which some word must be in the vocabulary that the user gave."""
+    any_known = any_words = False
+    for batch in batches:
+        any_words = any_words or len(batch.tokens) > 0
+        any_known = any_known or bool(batch.tokens.max(initial=0) >= len(MARKS))
+        yield batch
+    if any_words and not any_known:
+        raise DataError(
+            f"{describe(inputs)}: none of its words is in the --vocab; "
+            "list a word a line, in the text's own case and tokens"
+        )
 
 
 def even_cuts(begin: Integers, end: Integers, most: int) -> Integers:

@@ -1,8 +1,11 @@
 """JSON records, and the text of each."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, compress
+from typing import Any
 
 import orjson
 
@@ -35,15 +38,27 @@ def read_records(path: PathName, encoding: str) -> Iterator[tuple[list[str], Seq
             yield from batches
             return
         try:
-            records = orjson.loads("".join(chain(lines, *(later for later, _ in batches))))
-        except orjson.JSONDecodeError as error:
-            raise NotTextError(f"{display_name(path)}: not a JSON array ({error.msg})") from None
-        yield [orjson.dumps(record).decode() for record in records], range(1, len(records) + 1)
+            records = json.loads("".join(chain(lines, *(later for later, _ in batches))))
+        except (ValueError, RecursionError) as error:
+            raise NotTextError(f"{display_name(path)}: not a JSON array ({error})") from None
+        written = map(json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode, records)
+        escaped = [line.encode(errors="backslashreplace").decode() for line in written]
+        yield escaped, range(1, len(records) + 1)
+
+
+def parse_record(line: str) -> Any:
+    """Python's own JSON is allowed too, which has NaN and lone surrogates."""
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:
+        with suppress(ValueError, RecursionError):
+            return json.loads(line)
+        raise
 
 
 def text_of(line: str, field: str, name: str, number: int) -> str:
     try:
-        record = orjson.loads(line)
+        record = parse_record(line)
     except orjson.JSONDecodeError as error:
         cause = f"not a JSON record on one line ({error.msg}, at column {error.colno})"
     else:
@@ -62,6 +77,8 @@ def text_of(line: str, field: str, name: str, number: int) -> str:
             cause = f"no field {field!r}; choose one of {', '.join(record)[:200]} with --field"
         elif record[field] is None or isinstance(record[field], str):
             return record[field] or ""
+        elif record[field] != record[field]:  # NaN, as pandas has for an empty cell
+            return ""
         else:
             cause = f"the field {field!r} is not text"
     raise (NotTextError if number == 1 else DataError)(f"{name}, line {number:,}: {cause}")

@@ -1,5 +1,6 @@
 """The text in a table: a column of documents, or the words of an annotated corpus."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -11,28 +12,33 @@ from enuf.base.errors import DataError, import_extra
 from enuf.data.formats import Format
 from enuf.data.tables.arrow import pa
 from enuf.data.tables.read import read_table
+from enuf.data.tables.records import _flat
 from enuf.data.tables.table import Table, match_names
+from enuf.data.text.characters import DOCUMENT_BYTE
 from enuf.data.text.spans import Spans
-from enuf.data.text.tokenizer import BREAKS, DOCUMENT_END, LINE_END, Tokens
+from enuf.data.text.tokenizer import BREAKS, DOCUMENT_END, LINE_END, Tokenizer, Tokens
 
 _ROWS = 1024
 
 
-def read_parts(path: Path, format: Format, field: str, encoding: str) -> Iterator[Table]:
-    """The table, which for a plain Parquet file comes in parts with only that column."""
+def read_parts(
+    path: Path, format: Format, field: str, encoding: str, *, whole_rows: bool = False
+) -> Iterator[Table]:
+    """The table. A plain Parquet file comes in parts, of only that column or of `whole_rows`."""
     if format.name != "parquet" or path.suffix.lower() not in format.suffixes or not path.is_file():
         wanted = () if format.holds == "sequences" else (field,)
         yield read_table(path, format=format.name, encoding=encoding, wanted=wanted)
         return
     try:
         file = import_extra("pyarrow.parquet", "tables").ParquetFile(path)
-        name = Table(dict.fromkeys(file.schema_arrow.names), np.arange(0), {0: str(path)}).find(
-            field
-        )
+        names = _flat(file.schema_arrow.empty_table()).column_names
+        name = Table(dict.fromkeys(names), np.arange(0), {0: str(path)}).find(field)
         first = 1
-        for batch in file.iter_batches(_ROWS, columns=[name]):
-            rows = np.arange(first, first + len(batch))
-            yield Table({name: pa.chunked_array([batch[name]])}, rows, {0: str(path)})
+        for batch in file.iter_batches(_ROWS, columns=None if whole_rows else [name]):
+            part, rows = _flat(pa.table(batch)), np.arange(first, first + len(batch))
+            yield Table(
+                dict(zip(part.column_names, part.columns, strict=True)), rows, {0: str(path)}
+            )
             first += len(batch)
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{path}: not a readable Parquet file ({error})") from None
@@ -64,3 +70,15 @@ def tokens_of(table: Table, field: str, lower: bool) -> tuple[Tokens, list[int]]
     ids = np.insert(column.ids[filled] + BREAKS, offsets_of(filled)[places], breaks)
     lines = table.lines[table.documents].tolist() if len(table.documents) > 1 else [0]
     return Tokens(ids.astype(np.uint32), words), lines
+
+
+def for_tokenizer(tokens: Tokens, tokenizer: Tokenizer) -> Tokens | bytes:
+    """These words; or for a tokenizer that cuts inside words, the text that they make."""
+    if tokenizer.tokenize in ("whitespace", "words"):
+        return tokens
+    ids, (text, begin, end) = tokens
+    spelt = np.empty(BREAKS + len(begin), object)
+    spelt[[LINE_END, DOCUMENT_END]] = b"\n", DOCUMENT_BYTE
+    spelt[BREAKS:] = list(map(text.tobytes().__getitem__, map(slice, begin, end)))
+    ids = ids[ids != LINE_END] if tokenizer.sentences == "none" else ids
+    return re.sub(rb" ?([\n\xff]) ?", rb"\1", b" ".join(spelt[ids]))

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from enuf.base.errors import UsageError
 from enuf.base.files import display_name, files_of
-from enuf.data.formats import format_of, refuse_records
+from enuf.data.formats import format_of
 from enuf.data.inputs import Input, Reading
 from enuf.data.text.from_jsonl import read_filled_lines, read_records, text_of
+from enuf.data.text.layouts import refuse_other_layouts
 
 _ITEMS_A_BATCH = 1 << 12
 
@@ -76,7 +77,8 @@ class Pool:
         read = read_filled_lines if field is None else read_records
         for number, (lines, numbers) in enumerate(read(source, self._reading.encoding)):
             if number == 0 and field is None and self._reading.format is None:
-                refuse_records(lines[0], self._reading.field, display_name(source))
+                start = "\n".join([*lines, ""])
+                refuse_other_layouts(start, self._reading.field, display_name(source))
             yield Units(lines, display_name(source), numbers, field)
 
 

@@ -15,7 +15,7 @@ from enuf.data.text.tokenizer import BREAKS, DOCUMENT_END, GAP, LINE_END, SENTEN
 from enuf.data.text.vocabulary import BEGIN, END, UNKNOWN, Vocabulary
 
 # What `_mark` carries from one block to the next.
-_OPEN, _HELD_END, _HELD_GAP, _BLANK, _LINE, _DOCUMENT, _STRAYS = range(7)
+_OPEN, _HELD_END, _HELD_GAP, _BLANK, _LINE, _DOCUMENT, _STRAYS, _FILLED = range(8)
 _NO_GAP = -1
 
 
@@ -44,8 +44,12 @@ def read_sentences(
     notices: list[str],
     *,
     grow: bool = False,
+    empty: bool = False,
 ) -> Iterator[Sentences]:
-    """Stream the inputs. A new word is added to the vocabulary if `grow`, and is <unk> if not."""
+    """Stream the inputs. A new word is added to the vocabulary if `grow`, and is <unk> if not.
+
+    If `empty`, a document with no words is one sentence of none. Otherwise it has no sentence.
+    """
     tokenizer = reading.tokenizer
 
     def tokenize(block: Block) -> tuple[Tokens, Origins]:
@@ -56,8 +60,8 @@ def read_sentences(
         return tokenizer.of_token_lists(block.content), block.begun
 
     ids_of = vocabulary.add if grow else vocabulary.ids
-    line_ends = {"lines": 1, "split": 2, "none": 0}[tokenizer.sentences]
-    state = np.zeros(7, np.int64)
+    line_ends = tokenizer.line_ends
+    state = np.zeros(8, np.int64)
     held: list[Array] = []  # the tokens of a sentence that is still open
     held_rows = np.empty((0, 3), np.int64)
     begun = no_origins()
@@ -69,7 +73,7 @@ def read_sentences(
         )
         gap = int(ids_of(Spans.of([b" "]))[0]) if spaced else _NO_GAP
         tokens, rows = np.empty(2 * len(ids) + 4, np.uint32), np.empty((len(ids), 3), np.int64)
-        size, opened = _mark(ids, word_ids, gap, line_ends, state, tokens, rows)
+        size, opened = _mark(ids, word_ids, gap, line_ends, empty, state, tokens, rows)
         rows[:opened, 0] += sum(map(len, held))
         rows = np.concatenate([held_rows, rows[:opened]])
         held.append(tokens[:size])
@@ -91,12 +95,20 @@ def read_sentences(
 
 @kernel
 def _mark(
-    ids: Ids, word_ids: Ids, gap: int, line_ends: int, state: Array, tokens: Ids, rows: Array
+    ids: Ids,
+    word_ids: Ids,
+    gap: int,
+    line_ends: int,
+    empty: bool,
+    state: Array,
+    tokens: Ids,
+    rows: Array,
 ) -> tuple[int, int]:
     """Write the words' ids with sentence marks, and (start, document, line) for each sentence.
 
     `line_ends` in a row end a sentence. A gap between two words becomes the word `gap`. A mark
-    in the text is dropped at its own end of a sentence, and is unknown anywhere else.
+    in the text is dropped at its own end of a sentence, and is unknown anywhere else. If `empty`,
+    a document with no words gets the two marks alone.
     """
     is_open, held_end, held_gap = state[_OPEN], state[_HELD_END], state[_HELD_GAP]
     blank, line, document = state[_BLANK], state[_LINE], state[_DOCUMENT]
@@ -112,7 +124,11 @@ def _mark(
                     size += 1
                 is_open = held_end = held_gap = 0
             if token == DOCUMENT_END:
-                document, line = document + 1, 0
+                if empty and not state[_FILLED]:
+                    rows[opened, 0], rows[opened, 1], rows[opened, 2] = size, document, 1
+                    tokens[size], tokens[size + 1] = BEGIN, END
+                    size, opened = size + 2, opened + 1
+                document, line, state[_FILLED] = document + 1, 0, 0
             continue
         word, blank = word_ids[token], 0
         if not is_open:
@@ -120,7 +136,7 @@ def _mark(
                 continue
             rows[opened, 0], rows[opened, 1], rows[opened, 2] = size, document, line + 1
             tokens[size] = BEGIN
-            size, opened, is_open = size + 1, opened + 1, 1
+            size, opened, is_open, state[_FILLED] = size + 1, opened + 1, 1, 1
         if held_end or held_gap:
             tokens[size] = UNKNOWN if held_end else gap
             state[_STRAYS] += held_end

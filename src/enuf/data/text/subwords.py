@@ -3,6 +3,7 @@
 import base64
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,16 +13,26 @@ import xxhash
 
 from enuf.base.errors import DataError, UsageError, import_extra
 from enuf.base.files import open_input
+from enuf.data.text.vocabulary import MARKS, UNKNOWN
 
 SUBWORD_KINDS = SENTENCEPIECE, HUGGING_FACE = "sentencepiece", "huggingface"
 _MAX_BYTES = 1 << 26  # a model's header must hold it
+_PROBES = [
+    "The Cat's 1234567 DOGS, don't re-enter... (x_y) e\u0301 ß İ ﬁ ２ ① “q” – 中文 かな 한글 😀",
+    "  two  spaces\tand a\ttab\n\nand lines ``quoted'' \u00a0\u200b\u00ad\x07 ",
+    *(f"a{chr(point)}b {chr(point)}" for point in [*range(0x21, 0x180), *range(0x391, 0x460)]),
+]
+"""Texts on which tokenizers that normalise or split in different ways give different ids."""
 
 
 class Subwords(NamedTuple):
     encode: Callable[[list[str]], list[list[int]]]
     decode: Callable[[list[int]], str]
-    piece: Callable[[int], str]
     id: Callable[[str], int | None]
+    pieces: dict[int, str]
+    """By id. The tokenizer's own mark for an unknown piece is spelt <unk>."""
+    spell: Callable[[list[str]], list[list[str]]] | None = None
+    """Like `encode`, but gives pieces, of which the unknown ones are spelt as in the text."""
 
 
 def define(given: Any) -> tuple[str, str]:
@@ -52,13 +63,22 @@ def define(given: Any) -> tuple[str, str]:
     )
 
 
+@lru_cache(4)
 def checksum(kind: str, definition: str) -> str:
-    """Tells tokenizers apart. For Hugging Face only the pieces count: its JSON has many forms."""
+    """Tells tokenizers apart.
+
+    Hugging Face's JSON has many forms, so its checksum is one of its pieces and then one of what
+    it does. An ARPA file from an earlier release has only the first.
+    """
     if kind != HUGGING_FACE:
         return xxhash.xxh3_64_hexdigest(definition.encode())
-    subwords(kind, definition)
-    pieces = orjson.loads(definition)["model"]["vocab"]
-    return xxhash.xxh3_64_hexdigest(orjson.dumps(pieces, option=orjson.OPT_SORT_KEYS))
+    tokenizer, done = subwords(kind, definition), []
+    for text in _PROBES:
+        with suppress(DataError):
+            done.append(tokenizer.encode([text]))
+    parts = orjson.loads(definition)["model"]["vocab"], done
+    dumped = (orjson.dumps(part, option=orjson.OPT_SORT_KEYS) for part in parts)
+    return "".join(map(xxhash.xxh3_64_hexdigest, dumped))
 
 
 @lru_cache(4)
@@ -73,11 +93,13 @@ def subwords(kind: str, definition: str) -> Subwords:
 def _sentencepiece(library: Any, definition: str) -> Subwords:
     model = library.SentencePieceProcessor()
     model.LoadFromSerializedProto(base64.b64decode(definition))
+    pieces = dict(enumerate(model.id_to_piece(list(range(len(model))))))
     return Subwords(
         lambda texts: model.encode(texts, num_threads=1),
         model.decode,
-        model.id_to_piece,
         model.piece_to_id,
+        pieces | {model.unk_id(): MARKS[UNKNOWN]},
+        lambda texts: model.encode(texts, out_type=str, num_threads=1),
     )
 
 
@@ -89,12 +111,21 @@ def _hugging_face(library: Any, definition: str) -> Subwords:
     else:
         model.no_truncation()
         model.no_padding()
-    return Subwords(
-        lambda texts: [each.ids for each in model.encode_batch(texts, add_special_tokens=False)],
-        model.decode,
-        model.id_to_token,
-        model.token_to_id,
-    )
+
+    def encode(texts: list[str]) -> list[list[int]]:
+        try:
+            return [each.ids for each in model.encode_batch(texts, add_special_tokens=False)]
+        except Exception as error:
+            raise DataError(f"the tokenizer cannot cut this text: {error}") from None
+
+    described = orjson.loads(definition)["model"]
+    pieces = {
+        number: MARKS[UNKNOWN]
+        if number == described.get("unk_id") or piece == described.get("unk_token")
+        else piece
+        for piece, number in model.get_vocab().items()
+    }
+    return Subwords(encode, model.decode, model.token_to_id, pieces)
 
 
 def _as_text(data: bytes) -> str:

@@ -4,20 +4,19 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, count, repeat
+from itertools import chain, compress, count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import Ids, offsets_of
+from enuf.base.arrays import Ids, Integers, offsets_of
 from enuf.base.errors import DataError, UsageError, check_choice
 from enuf.data.text.characters import DOCUMENT_BYTE, SENTENCE_BYTE, WHITE_SPACE, find_tokens
 from enuf.data.text.segmentation import LAST_SAFE_SPACE, mark_sentences
 from enuf.data.text.spans import PADDING, Spans
 from enuf.data.text.subwords import SUBWORD_KINDS, Subwords, checksum, define, subwords
-from enuf.data.text.vocabulary import Vocabulary
+from enuf.data.text.vocabulary import MARKS, UNKNOWN, Vocabulary
 
 TOKENIZERS = ("whitespace", "words", "chars")
 SENTENCE_MODES = ("lines", "split", "none")
@@ -31,12 +30,16 @@ ABSENT = "#"
 
 _SPACES = bytes.maketrans(b"\t\r\v\f\0", b"     ")
 
-_BREAK = re.compile(rb"(\n|\xfe[ \t]*|\xff)")
+_BETWEEN_SENTENCES = {
+    "lines": re.compile(rb"(\n|\xff)"),
+    "split": re.compile(rb"(\xfe\s*|\n\s*\n\s*|\xff)"),
+    "none": re.compile(rb"(\xff)"),
+}
 _LAST_SPACE = re.compile(rf"(?s).*[{WHITE_SPACE}]")
 
 
 class Tokens(NamedTuple):
-    """A block of text as ids of its own: breaks, then from BREAKS on, its distinct words."""
+    """A block of text as ids of its own: breaks, then from BREAKS on, its words."""
 
     ids: Ids
     words: Spans
@@ -75,9 +78,23 @@ class Tokenizer:
             self.sentences if sentences is None else sentences,
             definition,
         )
-        if definition and self.definition and changed.checksum != self.checksum:
+        if definition and self.definition and not changed.agrees_with(self):
             raise UsageError("the model was trained with another tokenizer than this one")
         return changed
+
+    def agrees_with(self, other: "Tokenizer") -> bool:
+        """Whether both have the same pieces and rules, as far as their checksums go."""
+        shorter, longer = sorted([self.checksum, other.checksum], key=len)
+        return longer.startswith(shorter)
+
+    def vocabulary(self) -> Vocabulary:
+        """What a model knows before it has read anything: the marks, and any subword pieces."""
+        return Vocabulary.of(filter(None, self.subwords.pieces.values()) if self.definition else ())
+
+    @property
+    def line_ends(self) -> int:
+        """How many LINE_ENDs in a row end a sentence, if any do. Subwords have SENTENCE_ENDs."""
+        return 0 if self.definition else {"lines": 1, "split": 2, "none": 0}[self.sentences]
 
     @property
     def checksum(self) -> str:
@@ -109,15 +126,20 @@ class Tokenizer:
         """How much of this text can be tokenized without seeing what follows it."""
         if self.sentences != "split" and self.tokenize == "chars":
             return len(text)
-        if self.sentences != "split" and self.definition and "\n" in text:
+        if self.sentences == "lines" and self.definition and "\n" in text:
             return text.rfind("\n") + 1
         careful = self.sentences == "split" or self.definition
         found = (LAST_SAFE_SPACE if careful else _LAST_SPACE).match(text)
         return found.end() if found else 0
 
-    def encode(self, text: str) -> bytes:
-        """UTF-8 for `of_text`, with the sentence ends marked if they must be found."""
-        return mark_sentences(text) if self.sentences == "split" else text.encode()
+    def encode(self, text: str, *, opens: bool = True) -> bytes:
+        """UTF-8 for `of_text`, with the sentence ends marked if they must be found.
+
+        `opens` says that this is the start of a document.
+        """
+        if self.sentences != "split":
+            return text.encode()
+        return SENTENCE_BYTE * opens + mark_sentences(text)
 
     def of_text(self, text: bytes) -> Tokens:
         if self.definition:
@@ -156,25 +178,53 @@ class Tokenizer:
     def _spelling(self, token: Any) -> str:
         if not self.definition:
             return str(token).lower() if self.lower else str(token)
-        if isinstance(token, str):
+        if isinstance(token, str) and self.definition.startswith(ABSENT):
             return token
-        with suppress(IndexError, OverflowError, TypeError):
-            if piece := self.subwords.piece(int(token)):
-                return piece
-        raise DataError(f"the tokenizer has no piece number {token}")
+        number = self.subwords.id(token) if isinstance(token, str) else int(token)
+        if isinstance(token, str) and (self.subwords.spell or number is None):
+            return token
+        if number not in self.subwords.pieces:
+            raise DataError(f"the tokenizer has no piece number {token}")
+        return self.subwords.pieces[number]
 
     def _of_subwords(self, text: bytes) -> Tokens:
-        parts = _BREAK.split(text)
-        lines = [line.decode() if line.strip() else "" for line in parts[::2]]
-        encoded = self.subwords.encode(list(map(str.lower, lines)) if self.lower else lines)
+        """The tokenizer sees each sentence whole, with any line ends inside it."""
+        parts = [*_BETWEEN_SENTENCES[self.sentences].split(text), b""]
+        sentences, gaps = parts[::2], parts[1::2]
+        line_ends = sum(_each_count(each, b"\n") for each in (sentences, gaps))
+        if self.sentences == "split":
+            sentences = list(map(bytes.rstrip, sentences))
+        elif self.sentences == "lines":
+            sentences = [line if line.strip() else b"" for line in sentences]
+        texts = list(map(bytes.decode, sentences))
+        (ids, words), ends = self._pieces(list(map(str.lower, texts)) if self.lower else texts)
+        # After each sentence go its line ends, and then its own end or its document's.
+        kinds, times = np.full((2, len(gaps), 2), LINE_END)
+        kinds[:, 1] = np.where(_each_count(gaps, DOCUMENT_BYTE), DOCUMENT_END, SENTENCE_END)
+        times[:, 0], times[:-1, 1], times[-1, 1] = line_ends, 1, 0
+        places = np.repeat(ends, times.sum(axis=1))
+        return Tokens(np.insert(ids, places, np.repeat(kinds.ravel(), times.ravel())), words)
+
+    def _pieces(self, texts: list[str]) -> tuple[Tokens, Integers]:
+        """The texts' pieces end to end, and where those of each text end."""
+        encoded = self.subwords.encode(texts)
         numbers = np.fromiter(chain.from_iterable(encoded), np.int64)
+        edges = offsets_of(np.fromiter(map(len, encoded), np.int64))
         used = np.flatnonzero(np.bincount(numbers))
-        ends = offsets_of(np.fromiter(map(len, encoded), np.int64))[1:-1]
-        breaks = [_BREAKS.index(found[:1]) for found in parts[1::2]]
         own_ids = np.zeros(used.max(initial=0) + 1, np.uint32)
         own_ids[used] = BREAKS + np.arange(len(used))
-        pieces = map(str.encode, map(self.subwords.piece, used.tolist()))
-        return Tokens(np.insert(own_ids[numbers], ends, breaks), Spans.of(pieces))
+        ids, pieces = own_ids[numbers], list(map(self.subwords.pieces.__getitem__, used.tolist()))
+        if self.subwords.spell and MARKS[UNKNOWN] in pieces:
+            unknown = ids == BREAKS + pieces.index(MARKS[UNKNOWN])
+            again = np.diff(offsets_of(unknown)[edges]) > 0
+            spelt = chain.from_iterable(self.subwords.spell(list(compress(texts, again))))
+            ids[unknown] = BREAKS + len(pieces) + np.arange(np.count_nonzero(unknown))
+            pieces += compress(spelt, unknown[np.repeat(again, np.diff(edges))].tolist())
+        return Tokens(ids, Spans.of(map(str.encode, pieces))), edges[1:]
+
+
+def _each_count(texts: list[bytes], byte: bytes) -> Integers:
+    return np.fromiter(map(bytes.count, texts, repeat(byte)), np.int64, len(texts))
 
 
 def _is_a_name(given: str) -> bool:

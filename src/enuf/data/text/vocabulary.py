@@ -13,6 +13,7 @@ from enuf.data.text.spans import PADDING, Spans, copy_span
 
 MARKS = ("<unk>", "<s>", "</s>")
 UNKNOWN, BEGIN, END = range(3)
+CAPITAL_UNKNOWN = "<UNK>"
 MAX_WORDS = 2**31 - 1
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -20,11 +21,20 @@ _LONG = np.uint64(1 << 63)
 _BATCH = 256
 
 
+class WordIds(np.ndarray[Any, Any]):
+    """Ids that are known to be a vocabulary's, and so not a subword tokenizer's."""
+
+    __array_priority__ = 1  # joined to other arrays, they stay so
+
+
 class Vocabulary(Sequence[str]):
     """A list of distinct words. In a model's, the ids 0, 1 and 2 are <unk>, <s> and </s>.
 
     Word i is text[start[i]:start[i + 1] - 1]: a line end follows each.
     """
+
+    unknown = MARKS[UNKNOWN]
+    """How an ARPA file spells <unk>. Kaldi needs the spelling that its symbol table has."""
 
     def __init__(self, words: Spans | None = None, room: int = 0) -> None:
         self._text: Bytes = np.zeros(PADDING, np.uint8)
@@ -54,7 +64,7 @@ class Vocabulary(Sequence[str]):
         spans = words if isinstance(words, Spans) else Spans.of(map(str.encode, words))
         ids = np.empty(len(spans.begin), np.uint32)
         look_up(*spans, *self.arrays, self._size, 0, ids)
-        return ids
+        return ids if spans is words else ids.view(WordIds)
 
     def add(self, words: Spans) -> Ids:
         """The id of each word, giving the next ids to those that are new."""
@@ -90,7 +100,13 @@ class Vocabulary(Sequence[str]):
         old_ids = np.append(np.arange(len(MARKS)), len(MARKS) + np.argsort(hashes[len(MARKS) :]))
         new_ids = np.empty(self._size, np.uint32)
         new_ids[old_ids] = np.arange(self._size)
-        return type(self)(self.spans.take(old_ids)), new_ids
+        return self.take(old_ids), new_ids
+
+    def take(self, ids: Integers) -> Self:
+        """A vocabulary of these words, in this order."""
+        taken = type(self)(self.spans.take(ids))
+        taken.unknown = self.unknown
+        return taken
 
     def __len__(self) -> int:
         return self._size

@@ -122,8 +122,8 @@ def _probabilities(
 ) -> tuple[Floats, Floats]:
     """Each token's probability, and the same once new words have their true share in every bin.
 
-    With no size for the vocabulary, what an estimator gives to <unk> is a convention: Katz gives
-    it the mass of all unseen words, and Kneser-Ney that of one.
+    With no size for the vocabulary, what an estimator gives to <unk> is a convention: the share of
+    one word, however many new words there are.
     """
     counts, (bins, entries) = trial.counts, (trial.located.bins, trial.located.entries)
     seen = counts.levels[0].count > 0

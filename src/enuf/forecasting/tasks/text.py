@@ -1,19 +1,24 @@
 """The task of an n-gram model: cross-entropy, and what is still unseen."""
 
+import shlex
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Floats, Ids, Integers
+from enuf.base.files import files_of
 from enuf.base.work import report
 from enuf.counting.counts import Counts
 from enuf.counting.lookup import find_entries
 from enuf.counting.ngrams.count import NgramInstances
 from enuf.data.folds import Data, Folds
+from enuf.data.inputs import Input, Reading
+from enuf.data.text.labels import label_columns
 from enuf.data.text.vocabulary import BEGIN, MARKS
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.evaluate import probabilities
@@ -54,6 +59,8 @@ class NgramTask(Task[Data]):
     estimator: Estimator
     order: int
     vocab_size: int
+    subwords: bool
+    """Whether the vocabulary is a tokenizer's, so that no more words can ever turn up."""
     repeats = 0.0
 
     @abstractmethod
@@ -87,7 +94,10 @@ class NgramTask(Task[Data]):
         return drift_of_unseen(evidence.pilot, evidence.unseen()[nearest], rates[nearest])
 
     def project(self, evidence: TextEvidence) -> dict[str, Projection]:
-        return project_text(evidence, isinstance(self.estimator, KneserNey))
+        projections = project_text(evidence, isinstance(self.estimator, KneserNey))
+        if self.subwords:
+            projections["word_types"] = _filling(projections["word_types"], len(self._words))
+        return projections
 
     def finish(self, study: Study) -> Study:
         curves, name, warnings = study.evidence.curves, self.estimator.name, study.warnings
@@ -115,6 +125,7 @@ class TextTask(NgramTask[NgramInstances]):
     ) -> None:
         self.data, self.estimator, self.order = text, estimator, text.order
         self._seed, self._top = seed, top
+        self.subwords = bool(text.corpus.tokenizer.definition)
 
     def scorer(self, example: NgramInstances) -> Scorer[NgramInstances]:
         return partial(text_losses, self.estimator.tuned(example, seed=self._seed), self._top)
@@ -151,6 +162,26 @@ def project_text(evidence: TextEvidence, kneser_ney: bool = True) -> dict[str, P
         "unseen_ngrams": project_unseen(f"unseen {len(unseen)}-grams", unseen[-1], pilot),
         "word_types": project_types(evidence.ngrams[0], evidence.word_types, pilot),
     }
+
+
+def remarking_on_labels(study: Study, inputs: Sequence[Input], reading: Reading) -> Study:
+    """A table of texts and labels was most likely given to forecast the labels."""
+    files = chain.from_iterable(map(files_of, inputs))
+    if not (labels := label_columns(next(files, None), reading)):
+        return study
+    remark = (
+        f"This forecasts the perplexity of the column {reading.field!r}, as text. To forecast how "
+        f"well {labels[0]!r} can be predicted from it, say --label {shlex.quote(labels[0])}."
+    )
+    return replace(study, remarks=(*study.remarks, remark))
+
+
+def _filling(types: Projection, most: int) -> Projection:
+    """Where there are only so many types, new ones come in proportion to those that are left."""
+    left = max(most - types.now, 1e-9)
+    new = np.array([types.value, types.low, types.high]) - types.now
+    value, low, high = types.now - left * np.expm1(-new / left)
+    return replace(types, value=value, low=low, high=high)
 
 
 def text_losses(

@@ -51,6 +51,7 @@ class TextInPartsTask(NgramTask[SpilledCorpus]):
         self.data, self.estimator = SpilledCorpus.of(spilled), estimator
         self.order = job.recipe.order
         self.vocab_size = possible_values(spilled.spool.words, job.recipe.vocab_size)
+        self.subwords = bool(job.recipe.reading.tokenizer.definition)
         self._job, self._spilled = job, spilled
         self._step = 1 + spilled.spool.edges[-1] * _REPEATS_BYTES // job.budget.left()
 

@@ -7,12 +7,11 @@ import numpy as np
 from enuf.base.arrays import Array, Bytes, Floats, Integers, frozen
 from enuf.base.intrinsics import load8
 from enuf.base.kernel import inline, kernel
-from enuf.data.text.characters import WHITE_SPACE
 from enuf.data.text.spans import PADDING, Spans
 
 _LINE_END, _PLUS, _MINUS, _POINT, _ZERO, _E = b"\n+-.0e"
 _LOWER_CASE = 32
-_PARTS = np.isin(np.arange(256), list(WHITE_SPACE.encode()))
+_PARTS = np.isin(np.arange(256), list(b" \t\n\r\0"))  # lmplz leaves form feeds in words
 _BLANK = _PARTS & (np.arange(256) != _LINE_END)
 _EACH_BYTE = 0x0101010101010101
 _PRINTING, _HIGH_BITS = np.uint64(0x21 * _EACH_BYTE), np.uint64(0x80 * _EACH_BYTE)

@@ -20,8 +20,10 @@ from enuf.base.work import parallel_map, report
 from enuf.counting.ngrams.count import MAX_ORDER
 from enuf.data.decoding import MAX_TOKEN, check_encoding, read_whole_units
 from enuf.data.text.spans import Spans
-from enuf.data.text.vocabulary import BEGIN, END, MARKS, UNKNOWN, Vocabulary
+from enuf.data.text.tokenizer import Tokenizer
+from enuf.data.text.vocabulary import BEGIN, CAPITAL_UNKNOWN, END, MARKS, UNKNOWN, Vocabulary
 from enuf.models.formats.arpa_parser import LineError, parse_lines
+from enuf.models.formats.arpa_tokenizer import named_tokenizer
 from enuf.models.formats.arpa_words import unescaped
 from enuf.models.trie.assembly import (
     Order,
@@ -48,8 +50,7 @@ _MAX_PREAMBLE = 1 << 22
 class Arpa(NamedTuple):
     trie: Trie
     vocabulary: Vocabulary
-    preamble: str
-    """The text before the header."""
+    tokenizer: Tokenizer
     notices: tuple[str, ...]
 
 
@@ -109,10 +110,12 @@ class _Reader:
             elif number == 1:
                 self._read_counts(blocks)
             elif heading == _END and not any(self.counts[n - 1 :]):
-                if any(text.strip() for text in blocks):
+                if (after := "".join(blocks)).strip():
                     self.notices.append(f"the text after {_END} was ignored")
                 notices = tuple(f"{name}: {notice}" for notice in self.notices)
-                return Arpa(self._trie(), self.vocabulary, preamble, notices)
+                return Arpa(
+                    self._trie(), self.vocabulary, named_tokenizer(preamble, after), notices
+                )
             elif heading != (expected := f"\\{n}-grams:" if n <= len(self.counts) else _END):
                 raise LineError(0, f"expected {expected} but found {heading}")
             elif n == 1:
@@ -178,22 +181,28 @@ class _Reader:
         self.written = written = Vocabulary(Spans.of([b" "]))
         numbers = []
         for log10, lines in self._parsed(task, blocks, 1):
-            new_ids = len(written) + np.arange(len(log10))
-            for repeated in np.flatnonzero(written.add(lines.words) != new_ids)[:1]:
-                raise lines.error(repeated, "is listed twice")
-            numbers.append(np.stack([log10, lines.backoff]))
+            before, ids = len(written), written.add(lines.words)
+            first = ids > np.maximum.accumulate(np.append(before - 1, ids))[:-1]
+            for repeated in np.flatnonzero(~first):
+                if (word := written[int(ids[repeated])]) not in MARKS:
+                    raise lines.error(repeated, "is listed twice")
+                # Recipes for pyctcdecode add a line for </s>, whether or not there is one.
+                self.notices.append(f"{word} is listed twice, and the first counts, as in KenLM")
+            numbers.append(np.stack([log10, lines.backoff])[:, first])
         listed = len(written)
-        capitals = MARKS[UNKNOWN] not in written and "<UNK>" in written
+        capitals = MARKS[UNKNOWN] not in written and CAPITAL_UNKNOWN in written
         spellings = np.arange(1, listed)
         if capitals:
-            spellings[written.index("<UNK>") - 1] = listed
+            spellings[written.index(CAPITAL_UNKNOWN) - 1] = listed
         written.add(Spans.of(map(str.encode, MARKS)))
         vocabulary = Vocabulary.of()
+        if capitals:
+            vocabulary.unknown = CAPITAL_UNKNOWN
         ids = vocabulary.add(unescaped(written.spans.take(spellings)))
         if np.bincount(ids).max() > 1:
             raise LineError(0, "the unigrams above hold two spellings of one word")
         self.vocabulary, scattered = vocabulary.scattered()
-        marks = self.vocabulary.ids(written[listed:])
+        marks = self.vocabulary.ids(written.spans.take(slice(listed, None)))
         self.id_of_written = np.concatenate([[0], scattered[ids], marks]).astype("u4")
         log10, backoff = np.zeros((2, len(vocabulary)), np.float32)
         log10[scattered[ids]], backoff[scattered[ids]] = np.concatenate(numbers, axis=1)

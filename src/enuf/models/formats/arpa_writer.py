@@ -9,8 +9,10 @@ from enuf.base.arrays import Bytes, Floats, Ids, Integers, frozen
 from enuf.base.intrinsics import AHEAD, prefetch, store8
 from enuf.base.kernel import inline, kernel
 from enuf.base.work import parallel_map, report
-from enuf.data.text.spans import PADDING, copy_span
+from enuf.data.text.spans import PADDING, Spans, copy_span
+from enuf.data.text.tokenizer import Tokenizer
 from enuf.data.text.vocabulary import Vocabulary
+from enuf.models.formats.arpa_tokenizer import naming_line
 from enuf.models.formats.arpa_words import escaped
 from enuf.models.trie.trie import Trie
 
@@ -24,11 +26,14 @@ _DIGITS = sum(
 _TAB, _LINE_END, _SPACE, _MINUS, _POINT, _ZERO, _NINE = b"\t\n -.09"
 
 
-def write_arpa(file: BinaryIO, trie: Trie, vocabulary: Vocabulary) -> None:
+def write_arpa(file: BinaryIO, trie: Trie, vocabulary: Vocabulary, tokenizer: Tokenizer) -> None:
+    if vocabulary.unknown not in vocabulary:
+        words = [vocabulary.unknown, *list(vocabulary)[1:]]
+        vocabulary = Vocabulary(Spans.of(map(str.encode, words)))
     sizes = "".join(f"ngram {n}={size}\n" for n, size in enumerate(np.diff(trie.orders), 1))
     file.write(f"\\data\\\n{sizes}".encode())
     _write_orders(file, trie, np.empty(0, np.uint32), vocabulary)
-    file.write(b"\n\\end\\\n")
+    file.write(b"\n\\end\\\n" + naming_line(tokenizer))
 
 
 def write_counts(

@@ -58,7 +58,7 @@ def read_levels(
     max_vocab: int | None = None,
 ) -> tuple[list[Level], Vocabulary]:
     """The levels of count files, as counting their text would give them."""
-    found = Vocabulary.of()
+    found = reading.tokenizer.vocabulary()
     batches = list(read_count_lines(inputs, reading, found, order))
     if not any(np.any(batch.ids != BEGIN) for batch in batches):
         raise DataError(

@@ -19,7 +19,7 @@ from enuf.base.work import Progress, parallel_map, report, working
 from enuf.data.inputs import Input, Reading, describe
 from enuf.data.text.sentences import read_sentences
 from enuf.data.text.tokenizer import Tokenizer
-from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary
+from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary, WordIds
 from enuf.models.ngram.model import Model
 from enuf.models.ngram.text_model import TextModel
 from enuf.models.trie.links import probabilities
@@ -48,6 +48,7 @@ class Mixture(TextModel):
         for model, weight in zip(models, weights, strict=True):
             if weight:
                 words.add(model.vocabulary.spans)
+                words.unknown = min(words.unknown, model.vocabulary.unknown)  # capitals win
         notices = tuple(notice for model in models for notice in model.notices)
         return cls(tuple(models), tuple(weights), words.scattered()[0], tokenizer, notices)
 
@@ -130,7 +131,7 @@ class Mixture(TextModel):
 
     def _each(self, tokens: Ids) -> Iterator[tuple[Floats, Bytes]]:
         for model, ids, known in self._parts:
-            (log10, matched), knows = model.score_ids(ids[tokens]), known[tokens]
+            (log10, matched), knows = model.score_ids(ids[tokens].view(WordIds)), known[tokens]
             yield probabilities(log10) * knows, matched * knows
 
     def _shares(self, tokens: Ids) -> Floats:

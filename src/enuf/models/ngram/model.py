@@ -1,7 +1,6 @@
 """The n-gram model that users hold: it scores text, and saves itself."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
@@ -16,8 +15,8 @@ from enuf.base.errors import UsageError
 from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
 from enuf.base.work import Progress, working
 from enuf.data.text.spans import PADDING, Spans, padded
-from enuf.data.text.tokenizer import ABSENT, Tokenizer
-from enuf.data.text.vocabulary import BEGIN, END, MARKS, Vocabulary
+from enuf.data.text.tokenizer import Tokenizer
+from enuf.data.text.vocabulary import BEGIN, CAPITAL_UNKNOWN, END, MARKS, UNKNOWN, Vocabulary
 from enuf.models.ngram.text_model import TextModel, probabilities_of
 from enuf.models.trie.predict import contexts_after, likeliest
 from enuf.models.trie.score import score_tokens
@@ -28,11 +27,6 @@ if TYPE_CHECKING:
     from enuf.models.ngram.info import Info
 
 KIND = "ngram"
-
-_COMMENT = re.compile(
-    r"# tokenizer: (?:(whitespace|words|chars)|(sentencepiece|huggingface) (\w+))"
-    r" (lines|split|none)( lower)?"
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,8 +142,7 @@ class Model(TextModel):
             from enuf.models.formats.arpa_writer import write_arpa
 
             with open_output(path) as file:
-                file.write(arpa_comment(self.tokenizer))
-                write_arpa(file, self.trie, self.vocabulary)
+                write_arpa(file, self.trie, self.vocabulary, self.tokenizer)
 
     @classmethod
     def of_container(cls, container: Container) -> Self:
@@ -160,6 +153,8 @@ class Model(TextModel):
         trie = Trie(**arrays)
         trie.check(len(vocabulary))
         facts = container.facts
+        if facts.get("unknown") == CAPITAL_UNKNOWN:
+            vocabulary.unknown = CAPITAL_UNKNOWN
         return cls(trie, vocabulary, Tokenizer(**facts["tokenizer"]), dict(facts["training"]))
 
     @classmethod
@@ -167,12 +162,7 @@ class Model(TextModel):
         from enuf.models.formats.arpa_reader import read_arpa
 
         arpa = read_arpa(path, encoding)
-        tokenizer = Tokenizer()
-        if said := _COMMENT.match(arpa.preamble):
-            own, outside, checksum, sentences, lower = said.groups()
-            definition = ABSENT + checksum if outside else ""
-            tokenizer = Tokenizer(own or outside, bool(lower), sentences, definition)
-        return cls(arpa.trie, arpa.vocabulary, tokenizer, notices=arpa.notices)
+        return cls(arpa.trie, arpa.vocabulary, arpa.tokenizer, notices=arpa.notices)
 
     def __repr__(self) -> str:
         words, ngrams = len(self.vocabulary), sum(self.sizes)
@@ -194,15 +184,6 @@ def model_format(path: PathName) -> str:
     raise UsageError(f"{path}: a model's name ends in .enuf, .arpa or .arpa.gz")
 
 
-def arpa_comment(tokenizer: Tokenizer) -> bytes:
-    """The line before an ARPA header that names the tokenizer, so that no other is used."""
-    if tokenizer == Tokenizer():
-        return b""
-    checksum = f" {tokenizer.checksum}" if tokenizer.definition else ""
-    how = f"{tokenizer.tokenize}{checksum} {tokenizer.sentences}"
-    return f"# tokenizer: {how}{' lower' * tokenizer.lower}\n".encode()
-
-
 def write_ngrams(
     path: PathName,
     trie_arrays: Mapping[str, Array | Streamed],
@@ -213,9 +194,9 @@ def write_ngrams(
 ) -> None:
     text, _, ends = vocabulary.spans
     arrays = {**trie_arrays, "words": text[:-PADDING], "word_ends": ends}
-    write_container(
-        path, kind, {"tokenizer": asdict(tokenizer), "training": dict(training)}, arrays
-    )
+    facts = {"tokenizer": asdict(tokenizer), "training": dict(training)}
+    spelling = {} if vocabulary.unknown == MARKS[UNKNOWN] else {"unknown": vocabulary.unknown}
+    write_container(path, kind, facts | spelling, arrays)
 
 
 def read_words(words: Bytes, ends: Array) -> Vocabulary:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from enuf.base.arrays import Array, Bytes, Floats, Ids, Integers
+from enuf.base.arrays import Array, Bytes, Floats, Ids, Integers, offsets_of
 from enuf.base.errors import DataError, check_choice
 from enuf.base.kernel import kernel
 from enuf.base.results import UNLISTED, Result
@@ -15,7 +15,7 @@ from enuf.base.work import parallel_map, report
 from enuf.data.inputs import Input, Origins, Reading, describe, no_origins
 from enuf.data.text.sentences import Sentences, read_sentences
 from enuf.data.text.spans import Spans
-from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary
+from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary, WordIds
 
 UNITS = ("token", "sentence", "document")
 BITS_PER_LOG10 = math.log2(10)
@@ -24,7 +24,8 @@ TokenScorer = Callable[[Ids], tuple[Floats, Bytes]]
 Columns = dict[str, Array | Spans]
 """Rows of scores by column. Text stays as Spans, which can be printed with no loop in Python."""
 
-_LOG10, _LOG10_KNOWN, _TOKENS, _OOV = range(4)
+_SUMS = 6
+_LOG10, _LOG10_KNOWN, _LOG10_NONZERO, _TOKENS, _OOV, _ZEROS = range(_SUMS)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Score(Result):
     """Words, and one </s> for each sentence."""
     oov: int
     """Words that the model does not know."""
+    zeros: int
+    """Tokens with a probability of zero. Even one makes the perplexity infinite."""
+    perplexity_nonzero: float
+    """With those tokens left out."""
     rows: dict[str, Array] | None = field(
         default=None, repr=False, compare=False, metadata=UNLISTED
     )
@@ -65,17 +70,22 @@ class Scoring:
         # Rows of tokens show unknown words as they were written, so those get ids too.
         self._vocabulary = Vocabulary(vocabulary.spans) if per == "token" else vocabulary
         self._inputs, self._reading, self._per = inputs, reading, per
-        self._sums = np.zeros(4)
+        self._sums = np.zeros(_SUMS)
+        self._has_text = False
+        self._last_place, self._last_position = (-1, -1), 0
         self._notices: list[str] = []
 
     def __iter__(self) -> Iterator[tuple[Columns, Origins]]:
         """Batches of rows. With rows of documents come those documents' records."""
+        grow = self._per == "token"
         batches = read_sentences(
-            self._inputs, self._reading, self._vocabulary, self._notices, grow=self._per == "token"
+            self._inputs, self._reading, self._vocabulary, self._notices, grow=grow, empty=True
         )
-        documents, first, carried = no_origins(), 0, np.zeros(4)
+        documents, first, carried = no_origins(), 0, np.zeros(_SUMS)
         for batch, log10, matched, sums in parallel_map(self._score, batches):
             self._sums += sums.sum(axis=0)
+            # An empty record or string is a text, but an empty file is a mistake.
+            self._has_text |= len(batch.tokens) > 2 * len(sums) or any(batch.begun.lines)
             report(f"scoring: {int(self._sums[_TOKENS]):,} tokens")
             if self._per is None:
                 continue
@@ -101,14 +111,14 @@ class Scoring:
                 yield self._token_rows(batch, sources, lines, log10, matched), finished
 
     def total(self, rows: dict[str, Array] | None = None) -> Score:
-        log10, known, tokens, oov = self._sums.tolist()
-        if not tokens:
+        if not self._has_text:
             raise DataError(f"{describe(self._inputs)}: no data: there is no text to score")
-        both = _perplexity(np.array([log10, known]), np.array([tokens, tokens - oov])).tolist()
-        bits = -log10 * BITS_PER_LOG10 / tokens
-        return Score(
-            both[0], both[1], bits, log10, int(tokens), int(oov), rows, tuple(self._notices)
-        )
+        log10 = float(self._sums[_LOG10])
+        tokens, oov, zeros = map(int, self._sums[_TOKENS:])
+        counted = tokens - np.array([0, oov, zeros], float)
+        every, known, nonzero = _perplexity(self._sums[:_TOKENS], counted).tolist()
+        bits, notices = -log10 * BITS_PER_LOG10 / tokens, tuple(self._notices)
+        return Score(every, known, bits, log10, tokens, oov, zeros, nonzero, rows, notices)
 
     def collect(self, output: Callable[[Columns, Origins], object] | None = None) -> Score:
         """Run the whole pass. Its rows are kept, unless `output` takes each batch of them."""
@@ -128,8 +138,8 @@ class Scoring:
         tokens = batch.tokens
         if self._per == "token":
             tokens = np.where(tokens < self._known, tokens, np.uint32(UNKNOWN))
-        log10, matched = self._scorer(tokens)
-        sums = np.empty((len(batch.lines), 4))
+        log10, matched = self._scorer(tokens.view(WordIds))
+        sums = np.empty((len(batch.lines), _SUMS))
         _sum_sentences(tokens, log10, batch.starts, sums)
         return batch, log10, matched, sums
 
@@ -142,13 +152,22 @@ class Scoring:
         return {
             "source": sources.take(sentence),
             "line": lines[sentence],
-            "position": scored - batch.starts[sentence],
+            "position": scored - (batch.starts[:-1] - self._before(batch, lines))[sentence],
             "token": self._vocabulary.spans.take(words),
             "log10": log10[scored],
             "surprisal": np.float32(0) - log10[scored] * np.float32(BITS_PER_LOG10),
             "order": matched[scored],
             "oov": ((words == UNKNOWN) | (words >= self._known)).view(np.uint8),
         }
+
+    def _before(self, batch: Sentences, lines: Integers) -> Integers:
+        """How many tokens the earlier sentences of each sentence's line or record have."""
+        places = np.concatenate([[self._last_place], np.stack([batch.documents, lines], axis=1)])
+        totals = offsets_of(np.diff(batch.starts) - 1) + self._last_position
+        opens = np.append(np.diff(places, axis=0).any(axis=1), False)
+        before: Integers = totals - np.maximum.accumulate(totals * opens)
+        self._last_place, self._last_position = places[-1], before[-1]
+        return before[:-1]
 
 
 def _summaries(sums: Floats) -> Columns:
@@ -161,7 +180,6 @@ def _summaries(sums: Floats) -> Columns:
 
 
 def _perplexity(log10: Floats, tokens: Floats) -> Floats:
-    """NaN for an empty document."""
     with np.errstate(all="ignore"):
         return 10.0 ** (-log10 / tokens)
 
@@ -182,7 +200,11 @@ def _as_array(column: Any) -> Array:
 
 @kernel
 def _sum_sentences(tokens: Ids, log10: Floats, starts: Integers, sums: Floats) -> None:
-    """A row for each sentence: its log10, that of its known words, its tokens and unknown words."""
+    """Fill a row of `sums` for each sentence tokens[starts[i]:starts[i + 1]].
+
+    It has the log10 of all its tokens, of the known ones and of those above zero, and then its
+    number of tokens, of unknown words and of zeros.
+    """
     for sentence in range(len(sums)):
         first, last = starts[sentence], starts[sentence + 1]
         known = unknown = 0.0
@@ -193,5 +215,12 @@ def _sum_sentences(tokens: Ids, log10: Floats, starts: Integers, sums: Floats) -
                 oov += 1
             else:
                 known += log10[i]
+        nonzero, zeros = known + unknown, 0
+        if nonzero == -np.inf:
+            nonzero = 0.0
+            for i in range(first, last):
+                nonzero += log10[i] if log10[i] > -np.inf else 0.0
+                zeros += log10[i] == -np.inf
+        sums[sentence, _LOG10_NONZERO], sums[sentence, _ZEROS] = nonzero, zeros
         sums[sentence, _LOG10], sums[sentence, _LOG10_KNOWN] = known + unknown, known
         sums[sentence, _TOKENS], sums[sentence, _OOV] = last - first - 1, oov

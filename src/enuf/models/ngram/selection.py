@@ -1,8 +1,10 @@
 """Choosing texts from a pool by their cross-entropy, in memory that does not grow with the pool."""
 
+import math
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from enuf.base.work import parallel_map, report
 from enuf.data.inputs import Reading
 from enuf.data.text.pool import Pool, Units
 from enuf.data.text.sentences import read_sentences
+from enuf.data.text.vocabulary import BEGIN, MARKS, UNKNOWN, WordIds
 from enuf.models.ngram.scoring import BITS_PER_LOG10
 from enuf.models.ngram.text_model import TextModel
 
@@ -44,12 +47,15 @@ class Criterion:
 
     def __call__(self, first: int, units: Units) -> Floats:
         texts = units.texts()
-        shared = [model for model in self.against if model.vocabulary is self.model.vocabulary]
-        if len(shared) == len(self.against):
-            (own, *others), tokens = cross_entropies([self.model, *shared], texts)
+        models = [self.model, *self.against]
+        if self._share_unknown:
+            (own, *others), tokens = cross_entropies(models, texts)
         else:
-            (own,), tokens = cross_entropies([self.model], texts)
-            others = [cross_entropies([model], texts)[0][0] for model in self.against]
+            each = [
+                cross_entropies([m], texts, most)
+                for m, most in zip(models, self._ceilings, strict=True)
+            ]
+            (own, *others), tokens = [bits[0] for bits, _ in each], each[0][1]
         if self.sampled is not None:
             low, high = np.searchsorted(self.sampled, [first, first + len(texts)])
             places = self.sampled[low:high] - first
@@ -59,16 +65,53 @@ class Criterion:
             scores = ((own - others[0]) * trust if others else own).astype(np.float32)
         return np.where(np.isnan(scores), np.float32(np.inf), scores)
 
+    @property
+    def _share_unknown(self) -> bool:
+        """Whether <unk> stands for the same words on both sides of a difference."""
+        return {id(model.vocabulary) for model in self.against} == {id(self.model.vocabulary)}
 
-def cross_entropies(models: Sequence[TextModel], texts: list[Any]) -> tuple[Floats, Floats]:
-    """A row of bits a token for each model, and the tokens. The models share a vocabulary."""
+    @cached_property
+    def _ceilings(self) -> list[float]:
+        return [_unknown_ceiling(model) for model in (self.model, *self.against)]
+
+
+def trained_on(model: TextModel) -> int:
+    """The number of tokens that a model has seen, or the least that it can be."""
+    if parts := getattr(model, "models", ()):
+        return sum(map(trained_on, parts))
+    instances = getattr(model, "training", {}).get("instances")
+    return int(instances or max(getattr(model, "sizes", [len(model.vocabulary)])))
+
+
+def _unknown_ceiling(model: TextModel) -> float:
+    """The highest log10 probability that one unknown word may have.
+
+    Where training counted rare words as <unk>, the model gives it the probability of them all.
+    One of them is then worth no more than a word seen once, or than the model's rarest.
+    """
+    alone, first = (model.distribution(np.array(history, np.uint32)) for history in ([], [BEGIN]))
+    if all(p[UNKNOWN] <= 1.001 * p[len(MARKS) :].min(initial=1) for p in (alone, first)):
+        return math.inf
+    return math.log10(alone[alone > 0].min(initial=1 / trained_on(model)))
+
+
+def cross_entropies(
+    models: Sequence[TextModel], texts: list[Any], ceiling: float = math.inf
+) -> tuple[Floats, Floats]:
+    """A row of bits a token for each model, and the tokens. The models share a vocabulary.
+
+    No unknown word has a log10 probability above `ceiling`.
+    """
     log10, tokens = np.zeros((len(models), len(texts))), np.zeros(len(texts))
     for batch in read_sentences(
         [iter(texts)], Reading(models[0].tokenizer), models[0].vocabulary, []
     ):
         tokens += np.bincount(batch.documents, np.diff(batch.starts) - 1, len(texts))
         for model, row in zip(models, log10, strict=True):
-            sums = np.add.reduceat(model.score_ids(batch.tokens)[0], batch.starts[:-1], dtype=float)
+            scores = model.score_ids(batch.tokens.view(WordIds))[0]
+            if ceiling < math.inf:
+                np.minimum(scores, ceiling, out=scores, where=batch.tokens == UNKNOWN)
+            sums = np.add.reduceat(scores, batch.starts[:-1], dtype=float)
             row += np.bincount(batch.documents, sums, len(texts))
     with np.errstate(invalid="ignore"):
         return -BITS_PER_LOG10 * log10 / tokens, tokens

@@ -11,7 +11,7 @@ from enuf.base.work import Progress, working
 from enuf.data.inputs import Input, Reading, check_is_text, paths_or_texts
 from enuf.data.text.sentences import read_sentences
 from enuf.data.text.tokenizer import Tokenizer
-from enuf.data.text.vocabulary import BEGIN, END, UNKNOWN, Vocabulary
+from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary, WordIds
 from enuf.models.ngram.scoring import Score, Scoring
 from enuf.models.trie.predict import Prediction
 
@@ -33,6 +33,11 @@ class TextModel:
 
     def checked(self, tokens: Ids) -> Ids:
         """These ids as a kernel needs them."""
+        if self.tokenizer.definition and not isinstance(tokens, WordIds):
+            raise UsageError(
+                "a tokenizer's ids are not the model's: convert them with model.ids(ids), "
+                "or take ids from model.vocabulary.ids(pieces)"
+            )
         ids = np.asarray(tokens)
         if ids.size and not 0 <= ids.min() <= ids.max() < len(self.vocabulary):
             raise UsageError(f"ids must be from 0 to {len(self.vocabulary) - 1:,}")
@@ -78,10 +83,11 @@ class TextModel:
 
     def ids(self, text: str | Sequence[str]) -> Ids:
         """The ids of a text or a list of tokens, with <s> and </s> around each sentence."""
-        batches = read_sentences([iter([text])], Reading(self.tokenizer), self.vocabulary, [])
+        reading = Reading(self.tokenizer)
+        batches = read_sentences([iter([text])], reading, self.vocabulary, [], empty=True)
         with working(threads=1):
             tokens = np.concatenate([batch.tokens for batch in batches])
-        return tokens if len(tokens) else np.array([BEGIN, END], np.uint32)
+        return tokens.view(WordIds)
 
     def log10(self, sentence: str | Sequence[str]) -> float:
         """The log10 probability of one sentence, its end included."""
@@ -105,9 +111,9 @@ class TextModel:
 
     def history(self, context: str | Sequence[str], *, start: bool = True) -> Ids:
         """The ids of the context's last sentence, as far back as the model looks."""
-        tokens = self.ids(context)[:-1]
+        tokens = np.asarray(self.ids(context)[:-1])
         if self.tokenizer.tokenize == "chars" and len(tokens) > 1 and context[-1:] == " ":
-            tokens = np.append(tokens, self.vocabulary.ids([" "]))  # reading drops it
+            tokens = np.append(tokens, self.vocabulary.ids([" "])[0])  # reading drops it
         tokens = tokens[np.flatnonzero(tokens == BEGIN)[-1] + (not start) :]
         return tokens[max(0, len(tokens) - self.order + 1) :]
 
@@ -117,7 +123,8 @@ class TextModel:
         row = np.concatenate([np.array([BEGIN, UNKNOWN] * (BEGIN not in history), "u4"), history])
         rows = np.tile(np.append(row, np.uint32(0)), (len(self.vocabulary), 1))
         rows[:, -1] = np.arange(len(rows))
-        log10 = self.score_ids(rows.ravel())[0].reshape(rows.shape)[:, -1].astype(float)
+        log10 = self.score_ids(rows.ravel().view(WordIds))[0]
+        log10 = log10.reshape(rows.shape)[:, -1].astype(float)
         log10[BEGIN] = -np.inf
         return probabilities_of(log10)
 

@@ -10,8 +10,9 @@ from enuf.counting.counts import Counts
 from enuf.counting.ngrams.class_history import Classes, ClassInstances, class_ids
 from enuf.counting.ngrams.count import MAX_ORDER, NgramInstances, locate_ngrams, possible_values
 from enuf.data.inputs import Input, Reading
-from enuf.data.text.corpus import read_corpus, read_vocabulary
+from enuf.data.text.corpus import read_corpus
 from enuf.data.text.vocabulary import Vocabulary
+from enuf.data.text.word_lists import read_vocabulary
 from enuf.estimators.estimator import Estimator
 from enuf.estimators.tuning import Trial
 from enuf.models.formats.count_files import read_levels
@@ -42,8 +43,15 @@ class Recipe:
     def vocabulary(self) -> Vocabulary | None:
         return None if self.vocab is None else read_vocabulary(self.vocab, self.reading)
 
+    @property
+    def is_open(self) -> bool:
+        """Whether nothing says how many words there can be."""
+        return (
+            self.vocab is None and self.vocab_size is None and not self.reading.tokenizer.definition
+        )
+
     def read(self, inputs: Sequence[Input]) -> NgramInstances:
-        corpus = read_corpus(inputs, self.reading, self.vocabulary())
+        corpus = read_corpus(inputs, self.reading, self.vocabulary(), training=True)
         corpus = corpus.without_rare_words(self.min_count, self.max_vocab)
         if self.classes is None:
             return NgramInstances(corpus, self.order, self.vocab_size)

@@ -51,7 +51,7 @@ class SingleScorer:
 
     def score_line(self, line: str) -> float:
         """The log10 probability of one line of plain words. NaN if it needs the full reader."""
-        if not self._plain or "\n" in line or "\r" in line or "\ufeff" in line:
+        if not self._plain or "\n" in line or "\r" in line or "\ufeff" in line or "s>" in line:
             return math.nan
         text = (line.lower() if self._lower else line).encode()
         return _score_line(text + _PADDING, self._table, self._offset)
