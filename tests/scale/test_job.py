@@ -123,11 +123,13 @@ def test_a_disk_that_fills_during_the_last_write(corpus, tmp_path):
 
 
 @posix
-def test_ctrl_c_leaves_nothing(corpus, tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interruption_leaves_nothing(name, corpus, tmp_path):
     # A shell's background job starts with the signal ignored.
     prelude = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    prelude += "signal.signal(signal.SIGHUP, signal.SIG_DFL)\n" + signalled(getattr(signal, name))
     arguments = "train", corpus, "-o", tmp_path / "m.enuf", "--memory", "2M"
-    assert command(prelude + signalled(signal.SIGINT), *arguments) == (130, ["enuf: interrupted"])
+    assert command(prelude, *arguments) == (130, ["enuf: interrupted"])
     assert not any(tmp_path.iterdir())
 
 

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import enuf
+from enuf.base import limits
 from enuf.scale import budget as memory
 from enuf.scale.budget import MB
 
@@ -40,8 +41,8 @@ def test_a_container_limits_what_is_available(tmp_path, monkeypatch, line, files
         (tmp_path / name).write_text(f"{content}\n")
         (tmp_path / name).with_name("memory.stat").write_text(stat)
     (tmp_path / "own").write_text(f"{line}\n")
-    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(limits, "_ROOT", tmp_path)
+    monkeypatch.setattr(limits, "_OWN", tmp_path / "own")
     assert memory.available() == 5 * MB  # the cache can be taken back
 
 

@@ -4,6 +4,7 @@ import gzip
 import os
 import signal
 import socket
+from contextlib import contextmanager
 
 import pytest
 
@@ -11,15 +12,20 @@ import enuf
 from enuf.scale import workers
 
 
-@pytest.fixture(scope="module")
-def client(peer):
-    dask = peer("distributed")
+@contextmanager
+def cluster_of(dask, count):
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # its status port, not 8787
     with (
-        dask.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        dask.LocalCluster(n_workers=count, threads_per_worker=1, **options) as cluster,
         dask.Client(cluster, set_as_default=False) as connected,
     ):
+        yield connected
+
+
+@pytest.fixture(scope="module")
+def client(peer):
+    with cluster_of(peer("distributed"), 2) as connected:
         yield connected
 
 
@@ -47,6 +53,23 @@ def test_a_killed_worker_changes_nothing(client, corpus, expected, tmp_path):
     enuf.train(corpus, output=output, scheduler=client, memory="2M", progress=progress)
     assert len(alive) == 1
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [expected]
+
+
+def test_losing_the_last_worker_ends_the_build(peer, corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_WORKER_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "_WATCH_SECONDS", 0.2)
+    with cluster_of(peer("distributed"), 1) as alone:
+
+        def progress(stage, _):
+            if stage == "merging order 2" and alone.cluster.workers:
+                alone.cluster.scale(0)
+                alone.cluster.sync(alone.cluster._correct_state)
+
+        with pytest.raises(enuf.DataError, match=r"has had no workers for 0\.2 seconds"):
+            enuf.train(
+                corpus, output=tmp_path / "m.enuf", scheduler=alone, memory="2M", progress=progress
+            )
+    assert not any(tmp_path.iterdir())
 
 
 def test_no_scheduler_is_one_line(cli, peer, corpus, tmp_path, monkeypatch):

@@ -1,8 +1,6 @@
 """`enuf.counts` and `enuf.r_star`: what was counted, and what the estimators make of each count."""
 
-import sys
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -209,6 +207,5 @@ def _write(output: PathName, counted: Counts, vocabulary: Vocabulary) -> None:
     value = np.concatenate([level.value for level in levels])
     count = np.concatenate([level.count for level in levels])
     count[BEGIN] = count[END]
-    piped = str(output) == STANDARD_STREAM
-    with nullcontext(sys.stdout.buffer) if piped else open_output(output) as file:
+    with open_output(output) as file:
         write_counts(file, orders, start, value, count, vocabulary)

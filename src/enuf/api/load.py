@@ -13,6 +13,7 @@ from enuf.api.verb import pick
 from enuf.base.container import checking, read_container
 from enuf.base.errors import DataError, UsageError
 from enuf.base.files import PathName, format_suffix, open_input
+from enuf.base.urls import url_of
 from enuf.base.work import Progress, working
 from enuf.data.formats import format_of
 from enuf.models.ngram.model import Model
@@ -51,6 +52,8 @@ def load(
             raise DataError(f"{path}: a KenLM binary; give the ARPA file that it was built from")
         if format_suffix(path) != ".enuf" and not _is_container(head):
             return Model.of_arpa(path, encoding)
+        if url_of(path):
+            raise DataError(f"{path}: an .enuf model is mapped from disk, so download it first")
         container = read_container(path)
         if container.kind not in _KINDS:
             raise DataError(f"{path}: holds {container.kind!r}, not a model that this enuf knows")

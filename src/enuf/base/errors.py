@@ -48,6 +48,6 @@ def import_extra(module: str, extra: str) -> Any:
     """Import an optional dependency, or say which extra installs it."""
     try:
         return import_module(module)
-    except ImportError:
+    except ModuleNotFoundError:
         package = module.partition(".")[0]
         raise UsageError(f"this needs {package}: install enuf with the [{extra}] extra") from None

@@ -1,40 +1,31 @@
 """Opening files: compressed or not, with clear errors, and written whole or not at all."""
 
+import bz2
 import io
+import lzma
 import os
-import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, cast
 
-from enuf.base.errors import DataError, EnufError, UsageError, import_extra
+from enuf.base.errors import DataError, EnufError, UsageError
+from enuf.base.members import Members
+from enuf.base.streams import descriptor_of, standard_output
+from enuf.base.urls import as_path, files_at, open_url, url_of
 
 PathName = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-_SCHEME = re.compile(r"(^|::)([a-z][a-z0-9+]+):/+")
-
-
-def url_of(path: PathName) -> str | None:
-    """The URL that a path stands for, if any. A Path has lost the second slash of s3://."""
-    if not _SCHEME.match(str(path)) or Path(path).exists():
-        return None
-    return _SCHEME.sub(r"\1\2://", str(path)).replace("file://", "file:///")
-
-
-def open_store(url: str) -> tuple[Any, str]:
-    """The fsspec file system of a URL, and the path in it."""
-    try:
-        return import_extra("fsspec.core", "cluster").url_to_fs(url)  # type: ignore[no-any-return]
-    except UsageError:
-        raise
-    except (ImportError, ValueError) as error:
-        raise DataError(f"{url}: {error}") from None
+_IN_MEMBERS: dict[type, Any] = {
+    bz2.BZ2File: bz2.BZ2Decompressor,
+    lzma.LZMAFile: lzma.LZMADecompressor,
+}
+_IN_USE = (5, 32, 1224)  # Windows' errors for a file that is open or mapped
 
 
 def display_name(path: PathName) -> str:
@@ -45,7 +36,7 @@ def display_name(path: PathName) -> str:
 
 def format_suffix(path: PathName) -> str:
     """The extension in lower case, under any compression: ".csv" for "A.CSV.gz"."""
-    name = Path(Path(path).name.lower())
+    name = Path(as_path(path).name.lower())
     return (name.with_suffix("") if name.suffix in COMPRESSIONS else name).suffix
 
 
@@ -56,9 +47,10 @@ def open_input(path: PathName) -> Iterator[BinaryIO]:
 
     with ExitStack() as stack:
         with _reading(path):
-            piped = str(path) == STANDARD_STREAM
-            raw = sys.stdin.buffer if piped else stack.enter_context(_open_raw(path))
-            stream = stack.enter_context(xopen(raw, "rb", threads=0))
+            raw = stack.enter_context(_open_raw(path))
+            stream: Any = stack.enter_context(xopen(raw, "rb", threads=0))
+            if decompressor := _IN_MEMBERS.get(type(stream)):
+                stream = io.BufferedReader(Members(raw, decompressor))
         yield cast(BinaryIO, _Checked(stream, path))
 
 
@@ -81,24 +73,22 @@ def _reading(path: PathName) -> Iterator[None]:
         raise DataError(f"{display_name(path)}: {cause}") from None
 
 
-def _open_raw(path: PathName) -> BinaryIO:
-    if not (url := url_of(path)):
-        return Path(path).open("rb")
-    store, inside = open_store(url)
-    try:
-        return io.BufferedReader(store.open(inside, "rb"))
-    except FileNotFoundError:
-        raise DataError(f"{url}: no such file or directory") from None
+def _open_raw(path: PathName) -> AbstractContextManager[BinaryIO]:
+    if str(path) != STANDARD_STREAM:
+        return open_url(url) if (url := url_of(path)) else Path(path).open("rb")
+    if sys.stdin is None:
+        raise DataError("standard input is closed")
+    return nullcontext(sys.stdin.buffer)
+
+
+def is_folder(path: PathName) -> bool:
+    return files_at(url) != [as_path(url)] if (url := url_of(path)) else Path(path).is_dir()
 
 
 def find_files(path: PathName) -> list[Path]:
     """A file itself, or the files under a folder in name order, hidden ones left out."""
     if url := url_of(path):
-        store, inside = open_store(url)
-        if store.isfile(inside):
-            return [Path(path)]
-        names = [name.removeprefix(inside).lstrip("/") for name in store.find(inside)]
-        return sorted(Path(path, n) for n in names if "/." not in f"/{n}") or [Path(path)]
+        return files_at(url)
     if str(path) == STANDARD_STREAM or not Path(path).is_dir():
         return [Path(path)]
 
@@ -115,7 +105,7 @@ def find_files(path: PathName) -> list[Path]:
                 visited.add(real)
                 folders.append(name)
         files = (Path(folder, name) for name in names if not name.startswith("."))
-        found += [file for file in files if not _is_stream(file)]  # a pipe would wait for ever
+        found += [file for file in files if not is_stream(file)]  # a pipe would wait for ever
     if not found:
         raise DataError(f"{path}: the folder holds no files")
     return sorted(found)
@@ -132,16 +122,20 @@ def files_of(given: Any) -> list[Path]:
 
 def check_output(path: PathName, inputs: Iterable[object] = ()) -> None:
     """Refuse, before any work, an output that cannot be written or that is one of the inputs."""
+    if str(path) == STANDARD_STREAM:
+        return
+    if url_of(path):
+        raise UsageError(f"{path}: an output must be a local file, not a URL")
     target = Path(path)
     files = (file for given in inputs for file in files_of(given) if file.exists())
-    if target.exists() and any(map(target.samefile, files)):
+    if target.is_file() and any(map(target.samefile, files)):
         raise UsageError(f"{path}: the output is also an input; choose another name")
     with _writing(path):
         if target.is_dir():
             raise DataError(f"{path}: cannot write: it is a folder")
         if target.exists() and not os.access(target, os.W_OK):
             raise DataError(f"{path}: cannot write: permission denied")
-        if not _is_stream(target):
+        if not is_stream(target):
             trial = _scratch_beside(target.resolve())
             trial.touch()
             trial.unlink()
@@ -163,9 +157,15 @@ def open_output(path: PathName) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[io.BufferedWriter]:
-    if _is_stream(target):
-        with target.open("wb") as file:
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    file: BinaryIO
+    if (descriptor := descriptor_of(target)) == 1:
+        yield (file := standard_output())
+        file.flush()
+        return
+    if is_stream(target):
+        file = target.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb")
+        with file:
             yield file
         return
     target = target.resolve()
@@ -190,11 +190,15 @@ def _writing(path: PathName) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise DataError(f"{path}: cannot write: {str(error.strerror or error).lower()}") from None
+        cause = str(error.strerror or error).lower()
+        if getattr(error, "winerror", None) in _IN_USE:
+            cause += "; Windows cannot replace a file that is open or a model that is loaded"
+        raise DataError(f"{path}: cannot write: {cause}") from None
 
 
-def _is_stream(target: Path) -> bool:
-    return target.exists() and not target.is_file()
+def is_stream(path: PathName) -> bool:
+    """Whether it is a pipe, a device or an open descriptor, and so cannot be replaced."""
+    return descriptor_of(path) is not None or (Path(path).exists() and not Path(path).is_file())
 
 
 def _scratch_beside(target: Path) -> Path:

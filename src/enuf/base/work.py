@@ -10,6 +10,7 @@ from itertools import chain, islice, pairwise
 from typing import Any, TypeVar
 
 from enuf.base.errors import check_whole
+from enuf.base.limits import cpu_quotas
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,7 +48,8 @@ def report(stage: str, fraction: float | None = None) -> None:
 def thread_count() -> int:
     if threads := _threads.get():
         return threads
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min((cores or 1, *cpu_quotas()))
 
 
 def parallel_map(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

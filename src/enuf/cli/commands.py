@@ -13,6 +13,7 @@ import click
 import enuf as library
 from enuf.api import options as shared
 from enuf.api import verb_options as groups
+from enuf.base.streams import descriptor_of
 from enuf.cli.console import Printout, print_result, showing_progress, write
 from enuf.cli.options import PATH, check_commas, options_of
 
@@ -115,7 +116,7 @@ def counts(as_json: bool, inputs: Inputs, **options: Any) -> Printout:
     """Count n-grams, and show what each estimator makes of a count."""
     from enuf.report.counts import describe_counts
 
-    piped = str(options["output"]) == "-"
+    piped = descriptor_of(options["output"]) == 1
     if piped and as_json:
         raise click.UsageError("the counts and the JSON cannot both go to standard output")
     result = library.counts(*inputs, **options)
@@ -222,7 +223,7 @@ def select(as_json: bool, inputs: Inputs, output: Path | None, **options: Any) -
     """Keep the lines or JSONL records of a pool that are most like some text."""
     from enuf.report.scores import kept_lines
 
-    path = None if str(output) == "-" else output
+    path = None if descriptor_of(output) == 1 else output
     to = path or (lambda kept: write([kept_lines(kept, as_json)]))
     result = library.select(*inputs, output=to, **options)
     summary = f"kept {result.kept:,} of {result.total:,} texts"

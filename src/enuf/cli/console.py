@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import click
 
 from enuf.base.results import Result
+from enuf.base.streams import standard_output
 from enuf.base.work import working
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_CONTROL_BYTES = re.compile(rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 _QUIET_SECONDS = 1.0  # quick jobs show no progress
 _LOG_SECONDS = 10.0  # between lines, where standard error is not a terminal
 
@@ -43,10 +43,7 @@ def print_result(printout: Printout, as_json: bool) -> None:
 
 
 def write(pieces: Iterable[bytes | memoryview]) -> None:
-    """Write results. A terminal is shown the control characters in users' text, and obeys none."""
-    if sys.stdout.isatty():
-        pieces = (_CONTROL_BYTES.sub(lambda m: b"\\u%04x" % m[0][-1], bytes(it)) for it in pieces)
-    sys.stdout.buffer.writelines(pieces)
+    standard_output().writelines(pieces)
 
 
 def print_message(message: str) -> None:

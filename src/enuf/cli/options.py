@@ -9,8 +9,15 @@ from typing import Any
 import click
 
 from enuf.api.verb import Option, options_in
+from enuf.base.urls import as_path
 
-PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+class _PathOrUrl(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        return as_path(value)
+
+
+PATH = _PathOrUrl()
 
 _TYPES = {int: click.INT, float: click.FLOAT, Path: PATH}
 
@@ -82,8 +89,8 @@ def _joined(_: click.Context, __: click.Parameter, lists: Sequence[Any]) -> Any:
 
 def _named_files(_: click.Context, __: click.Parameter, given: Sequence[str]) -> Any:
     if len(given) == 1 and "=" not in given[0]:  # for text, which has only one file
-        return Path(given[0])
+        return as_path(given[0])
     pairs = [each.partition("=") for each in given]
     if not all(name and path for name, _, path in pairs):
         raise click.BadParameter("write it as NAME=FILE")
-    return {name: Path(path) for name, _, path in pairs} or None
+    return {name: as_path(path) for name, _, path in pairs} or None

@@ -1,12 +1,11 @@
 """The memory budget: what was asked for, what the machine has, and what is left for the work."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 from enuf.base.arrays import release_freed_memory
 from enuf.base.errors import UsageError
+from enuf.base.limits import address_limit, memory_left
 from enuf.base.parsing import BYTE_UNITS, byte_count
 
 MB = 1 << 20
@@ -14,7 +13,6 @@ LEAST_BUDGET = MB
 SMALL = 64 * MB  # a job of this size is not worth asking how much memory there is
 WORD_BYTES = 200  # at the peak, while a vocabulary is renumbered
 
-_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _SHARE_OF_AVAILABLE = 0.8
 _FOR_CODE = 64 * MB  # kernels that are yet to be loaded
 _LEAST_SPARE = 32 * MB
@@ -77,23 +75,7 @@ def available() -> int:
     """The bytes that this process could still take, within any container's limit."""
     import psutil
 
-    free = [psutil.virtual_memory().available]
-    for root, limit, usage, cache in (
-        (_CGROUPS, "memory.max", "memory.current", ""),
-        (_CGROUPS / "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
-    ):
-        for group in _own_groups():
-            with suppress(OSError, ValueError):  # no such group, or a limit of "max"
-                folder = root / group
-                stats = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
-                cached = sum(int(stats.get(f"{cache}{k}_file", 0)) for k in ("active", "inactive"))
-                used = int((folder / usage).read_text()) - cached
-                free.append(int((folder / limit).read_text()) - used)
+    free = [psutil.virtual_memory().available, *memory_left()]
+    if limit := address_limit():
+        free.append(limit - psutil.Process().memory_info().vms)
     return max(min(free), 0)
-
-
-def _own_groups() -> set[Path]:
-    """This process's control groups and all their ancestors, since each may set a limit."""
-    lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
-    groups = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
-    return {ancestor for group in groups for ancestor in (group, *group.parents)}

@@ -1,14 +1,12 @@
 """Counts that are larger than memory, summed up and written to a count file."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 
 import numpy as np
 
 from enuf.base.arrays import Array, Integers, offset_type, offsets_of
 from enuf.base.container import Streamed, read_container, write_container
-from enuf.base.files import STANDARD_STREAM, PathName, open_output
+from enuf.base.files import PathName, open_output
 from enuf.counting.spectrum import Frequencies
 from enuf.data.text.vocabulary import BEGIN, END
 from enuf.models.formats.arpa_writer import write_counts
@@ -38,8 +36,7 @@ def counts_in_parts(spilled: Spilled, output: PathName | None) -> list[Frequenci
             write_container(passing, "counts", {}, _arrays(scratch, [level for level, _ in levels]))
             mapped = read_container(passing, verify=False).arrays
             arrays = mapped["orders"], mapped["start"], mapped["value"], mapped["count"]
-            piped = str(output) == STANDARD_STREAM
-            with nullcontext(sys.stdout.buffer) if piped else open_output(output) as file:
+            with open_output(output) as file:
                 write_counts(releasing(file, mapped["value"]), *arrays, spilled.vocabulary)
     return found
 

@@ -18,7 +18,8 @@ import xxhash
 
 from enuf import __version__
 from enuf.base.errors import DataError
-from enuf.base.files import STANDARD_STREAM, PathName, open_store, url_of
+from enuf.base.files import STANDARD_STREAM, PathName, is_stream
+from enuf.base.urls import url_of, version_of
 from enuf.base.work import parallel_map
 from enuf.data.text.spans import PADDING
 from enuf.models.ngram.model import read_words
@@ -32,8 +33,8 @@ from enuf.scale.workers import Workers
 
 def scratch_for(output: PathName | None, place: PathName | None) -> Scratch:
     parent, name = Path(tempfile.gettempdir()), secrets.token_hex(8)
-    named = output is not None and str(output) != STANDARD_STREAM
-    if named and ((path := Path(output or "")).is_file() or not path.exists()):
+    if output is not None and not is_stream(output):
+        path = Path(output)
         parent = path.resolve().parent  # the temporary folder is often itself memory
         name = _digest([platform.node(), path.resolve()])
     return Scratch.at(url_of(place or "") or str(place or parent), f".enuf-{name}")
@@ -113,8 +114,7 @@ def _digest(parts: object) -> str:
 def _stamp(file: Path) -> object:
     """What changes when the file does."""
     if url := url_of(file):
-        store, inside = open_store(url)
-        return store.ukey(inside) if store.isfile(inside) else None
+        return version_of(url) or secrets.token_hex(8)
     if str(file) == STANDARD_STREAM or not file.is_file():
         return secrets.token_hex(8)
     return str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns

@@ -20,7 +20,7 @@ from numpy.typing import DTypeLike
 
 from enuf.base.arrays import Array, Integers, offsets_of
 from enuf.base.errors import DataError
-from enuf.base.files import open_store
+from enuf.base.urls import open_store, reaching
 from enuf.scale.budget import spell
 
 Places = Integers
@@ -123,19 +123,19 @@ class Scratch:
 
 class _RemoteScratch(Scratch):
     def has(self, name: str, part: int = 0) -> bool:
-        return bool(self._system().exists(f"{self.folder}/{name}.{part}"))
+        return bool(self._call("exists", f"{self.folder}/{name}.{part}"))
 
     def files(self) -> list[str]:
-        paths = self._system().ls(self.folder, detail=False)
+        paths = self._call("ls", self.folder, detail=False)
         return [path.rpartition("/")[2] for path in paths if not path.endswith(_UNFINISHED)]
 
     def create(self) -> None:
-        self._system().makedirs(self.folder, exist_ok=True)
+        self._call("makedirs", self.folder, exist_ok=True)
 
     def remove(self) -> None:
         for _ in range(3):
-            with suppress(OSError):
-                self._system().rm(self.folder, recursive=True)
+            with suppress(DataError):
+                self._call("rm", self.folder, recursive=True)
 
     def check_room(self, size: float) -> None:
         """fsspec cannot tell how much room a store has."""
@@ -145,27 +145,26 @@ class _RemoteScratch(Scratch):
         with tempfile.TemporaryDirectory(prefix="enuf-", ignore_cleanup_errors=True) as folder:
             yield Path(folder, "whole")
 
-    def _system(self) -> Any:
-        system = open_store(self.folder)[0]
-        system.invalidate_cache()  # other machines write here too
-        return system
+    def _call(self, method: str, *arguments: Any, **options: Any) -> Any:
+        with reaching(self.parent):
+            return getattr(open_store(self.folder)[0], method)(*arguments, **options)
 
     def _size(self, file: str) -> int:
-        return int(self._system().size(f"{self.folder}/{file}"))
+        return int(self._call("size", f"{self.folder}/{file}"))
 
     def _get(self, file: str, at: int, into: memoryview) -> int:
-        data = self._system().cat_file(f"{self.folder}/{file}", start=at, end=at + len(into))
+        data = self._call("cat_file", f"{self.folder}/{file}", start=at, end=at + len(into))
         into[: len(data)] = data
         return len(data)
 
     def _put(self, file: str, *pieces: memoryview | bytes) -> None:
-        system, unfinished = self._system(), f"{self.folder}/{secrets.token_hex(8)}{_UNFINISHED}"
-        system.pipe_file(unfinished, b"".join(pieces))
-        system.mv(unfinished, f"{self.folder}/{file}")
+        unfinished = f"{self.folder}/{secrets.token_hex(8)}{_UNFINISHED}"
+        self._call("pipe_file", unfinished, b"".join(pieces))
+        self._call("mv", unfinished, f"{self.folder}/{file}")
 
     def _delete(self, files: list[str]) -> None:
         if files:
-            self._system().rm([f"{self.folder}/{file}" for file in files])
+            self._call("rm", [f"{self.folder}/{file}" for file in files])
 
 
 def between(edges: Integers, first: int, last: int) -> Places:

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ Task = Callable[..., Array | None]
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
+_WATCH_SECONDS = 2
 _SHARE_OF_WORKER = 0.5  # Dask pauses a worker well before it reaches its limit
 
 
@@ -30,6 +33,8 @@ class Workers:
     """How many tasks run at once."""
     limit: float | None = None
     """The memory for each task in another process. None where tasks share this one's."""
+    watch: Callable[[], None] = lambda: None
+    """Called while no task ends. It raises if none ever will."""
     _stages: Iterator[int] = field(default_factory=count, init=False)
     """Numbers the stages' checkpoints. A resumed job runs the same stages in the same order."""
 
@@ -39,7 +44,7 @@ class Workers:
 
     def check(self, scratch: Scratch) -> None:
         """Refuse at once a scratch folder that only this machine has."""
-        if not self.executor.submit(scratch.has, "owner").result():
+        if not next(self._results([self.executor.submit(scratch.has, "owner")])):
             raise DataError(
                 f"{scratch.parent}: the workers cannot see this folder; "
                 "give --scratch a shared one, or a URL"
@@ -53,13 +58,26 @@ class Workers:
         try:
             for part, given in enumerate(arguments):
                 futures.append(self.executor.submit(_once, scratch, record, task, part, *given))
-            for done, future in enumerate(as_completed(futures)):
+            for done, _ in enumerate(self._results(futures)):
                 report(stage, done / len(futures))
-                future.result()
             return [future.result() for future in futures]
         finally:
             for future in futures:
                 future.cancel()
+
+    def _results(self, futures: list[Future[Any]]) -> Iterator[Any]:
+        """In the order that they end. Dask's futures wait for ever once the last worker is gone."""
+        ended: SimpleQueue[Future[Any]] = SimpleQueue()
+        for future in futures:
+            future.add_done_callback(ended.put)
+        for _ in futures:
+            while True:
+                try:
+                    future = ended.get(timeout=_WATCH_SECONDS)
+                    break
+                except Empty:
+                    self.watch()
+            yield future.result()
 
 
 def _once(scratch: Scratch, record: str, task: Task, part: int, *arguments: Any) -> Array:
@@ -84,7 +102,7 @@ def start_workers(scheduler: Any) -> Iterator[Workers]:
             limit = min((memory or np.inf) / threads for threads, memory in workers)
             slots = sum(threads for threads, _ in workers)
             executor = client.get_executor(pure=False, retries=1)
-            yield Workers(executor, slots, limit * _SHARE_OF_WORKER)
+            yield Workers(executor, slots, limit * _SHARE_OF_WORKER, partial(_await_worker, client))
 
 
 @contextmanager
@@ -107,10 +125,7 @@ def connect(scheduler: Any) -> Iterator[Any]:
         except (OSError, ValueError):
             raise DataError(f"{name}: no Dask scheduler answers at this address") from None
         try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except TimeoutError:
-            raise DataError(f"{name}: the scheduler has no workers") from None
-        try:
+            _await_worker(client)
             yield client
         except dask.KilledWorker:
             raise DataError(f"{name}: workers keep dying on one task; try less --memory") from None
@@ -118,6 +133,16 @@ def connect(scheduler: Any) -> Iterator[Any]:
             raise DataError(f"{name}: the connection to the scheduler was lost") from None
         except ImportError as error:
             raise DataError(f"{name}: the cluster lacks a package: {error}") from None
+
+
+def _await_worker(client: Any) -> None:
+    if client.scheduler is None:
+        raise CancelledError
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+    except TimeoutError:
+        problem = f"the scheduler has had no workers for {_WORKER_SECONDS} seconds"
+        raise DataError(f"{client.scheduler.address}: {problem}") from None
 
 
 def _capacities(dask_scheduler: Any) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError, check_choice
-from enuf.base.files import find_files, open_input
+from enuf.base.files import find_files, is_folder, open_input
 from enuf.base.work import report
 from enuf.data.decoding import check_encoding
 from enuf.data.formats import (
@@ -62,7 +62,7 @@ def read_table(
         tables = []
         for path in source:
             files = find_files(path)
-            chosen = _data_files(files, format, encoding) if Path(path).is_dir() else files
+            chosen = _data_files(files, format, encoding) if is_folder(path) else files
             if not chosen:
                 raise DataError(f"{path}: the folder holds no tables")
             skipped += sorted(set(files) - set(chosen))

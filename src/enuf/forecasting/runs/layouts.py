@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from enuf.base.errors import DataError
-from enuf.base.files import STANDARD_STREAM, display_name, format_suffix, url_of
+from enuf.base.files import STANDARD_STREAM, display_name, format_suffix
+from enuf.base.urls import url_of
 from enuf.data.decoding import read_text
 from enuf.data.tables.arrow import to_cells
 from enuf.data.tables.read import read_table
