@@ -113,7 +113,7 @@ def test_members_of_an_archive(serve, cli, tmp_path):
         assert list(map(content, find_files(url))) == [b"texts/a.txt", b"texts/b.txt"]
         assert cli("train", url, "-o", tmp_path / "m.enuf").status == 0
     with pytest.raises(enuf.DataError, match="not a zip file"):
-        enuf.train(f"zip://a.txt::{serve('/bad.zip', TEXT)}")
+        enuf.train(f"zip://a.txt::simplecache::{serve('/bad.zip', TEXT)}")
 
 
 def test_a_changed_file_has_another_version(serve):
