@@ -54,7 +54,7 @@ def target(suffix):
 def arpa(folder):
     samples = []
     for order in 1, 2, 3, 5:
-        enuf.train(TEXT, order=order, output=folder / "sample.arpa")
+        enuf.train(TEXT, order=order, lower=order == 2, output=folder / "sample.arpa")
         samples.append((folder / "sample.arpa").read_bytes())
 
     def read(path):

@@ -1,4 +1,4 @@
-"""Fuzz the readers of text, JSONL, counts and text models: python scripts/fuzz_text.py TARGET...
+"""Fuzz the readers of text, counts, word lists and models: python scripts/fuzz_text.py TARGET...
 
 The driver is fuzz.py. Targets that are named together share one compilation.
 """
@@ -17,6 +17,7 @@ from enuf.data import decoding
 from enuf.data.inputs import Reading
 from enuf.data.text.corpus import read_corpus
 from enuf.data.text.tokenizer import SENTENCE_MODES, TOKENIZERS, Tokenizer
+from enuf.data.text.word_lists import read_classes, read_vocabulary
 
 TYPES = {name: name for name in ("uint8", "uint32", "int64", "float32", "float64")}
 PROSE = [
@@ -61,6 +62,20 @@ def counts(folder):
             assert np.isfinite(model.score(TEXT).perplexity)
 
     return samples, read
+
+
+@target(".list")
+def words(folder):
+    """A vocabulary, which may also be read as a map of classes."""
+    samples = [b"the\ncat\n", b"<eps> 0\n<UNK> 1\nthe 2\n#0 3\n", b"the DH AH\ncat K AE T\n"]
+
+    def read(path):
+        known = read_vocabulary(path, Reading())
+        assert known.unknown == "<unk>" or known.unknown not in known
+        with suppress(enuf.DataError):
+            read_classes(path, "utf-8")
+
+    return [*samples, b"word,n\nthe,2\ncat,1\n"], read
 
 
 @target(".dump")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, starmap
 from typing import Any, Unpack
 
 from enuf.api import options as shared
@@ -12,6 +12,7 @@ from enuf.api.verb import pick, settle, verb
 from enuf.base.errors import UsageError
 from enuf.base.files import PathName, check_output
 from enuf.data.inputs import Reading, paths_or_texts
+from enuf.data.text.subwords import same_checksum
 from enuf.data.text.tokenizer import ABSENT, Tokenizer
 from enuf.models.ngram.info import Info
 from enuf.models.ngram.mixture import Mixture
@@ -116,8 +117,9 @@ def _check_output(output: PathName | None, inputs: Sequence[object]) -> None:
 def _common_tokenizer(models: Sequence[TextModel]) -> Tokenizer:
     """A model from ARPA, which has no say, takes the others' tokenizer."""
     said = [m.tokenizer for m in models if getattr(m, "training", 1) or m.tokenizer != Tokenizer()]
+    checksums = [each.checksum for each in said]
     ways = {(each.tokenize, each.lower) for each in said}
-    if len(ways) > 1 or not all(one.agrees_with(other) for one, other in combinations(said, 2)):
+    if len(ways) > 1 or not all(starmap(same_checksum, combinations(checksums, 2))):
         raise UsageError(
             "the models cut text into tokens in different ways; "
             "if their tokens do agree, say how with --tokenize and --lower or --no-lower"

@@ -6,15 +6,15 @@ White space leaves a mark joined to its word, and every other tokenizer takes it
 import re
 from collections.abc import Iterable, Iterator
 
-_FIRST, _LAST = r"<s>(?<=[\r\n]<s>)", r"</s>(?= *[\r\n])"
-_JOINED = re.compile(_FIRST + r"(?=\S)"), re.compile(_LAST + r"(?<=\S</s>)")
-_ANY = re.compile(_FIRST + " *"), re.compile(_LAST)
+_LINE_START, _LINE_END = r"(?<=[\r\n]<s>)", r"(?= *[\r\n])"
+_JOINED = re.compile(rf"<s>(?=\S){_LINE_START}"), re.compile(rf"</s>(?<=\S</s>){_LINE_END}")
+_ANY = re.compile(f"<s>{_LINE_START} *"), re.compile(f"</s>{_LINE_END}")
 _TAIL = 1 << 10  # of a long line, enough to hold its last mark
 
 
 def without_marks(text: str, tokenize: str, before: str = "\n", after: str = "\n") -> str:
     """`before` and `after` are the characters on either side of the text."""
-    if ">" not in text:
+    if ">" not in text or "s>" not in text:  # the first test is far faster
         return text
     text = before + text + after
     for mark in _JOINED if tokenize == "whitespace" else _ANY:

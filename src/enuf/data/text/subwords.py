@@ -17,6 +17,7 @@ from enuf.data.text.vocabulary import MARKS, UNKNOWN
 
 SUBWORD_KINDS = SENTENCEPIECE, HUGGING_FACE = "sentencepiece", "huggingface"
 _MAX_BYTES = 1 << 26  # a model's header must hold it
+_DIGITS = 16  # of one part of a checksum
 _PROBES = [
     "The Cat's 1234567 DOGS, don't re-enter... (x_y) e\u0301 ß İ ﬁ ２ ① “q” – 中文 かな 한글 😀",
     "  two  spaces\tand a\ttab\n\nand lines ``quoted'' \u00a0\u200b\u00ad\x07 ",
@@ -33,6 +34,12 @@ class Subwords(NamedTuple):
     """By id. The tokenizer's own mark for an unknown piece is spelt <unk>."""
     spell: Callable[[list[str]], list[list[str]]] | None = None
     """Like `encode`, but gives pieces, of which the unknown ones are spelt as in the text."""
+
+
+def same_checksum(one: str, other: str) -> bool:
+    """Compares the last part that both have."""
+    end = min(len(one), len(other))
+    return one[:end][-_DIGITS:] == other[:end][-_DIGITS:]
 
 
 def define(given: Any) -> tuple[str, str]:
@@ -67,8 +74,8 @@ def define(given: Any) -> tuple[str, str]:
 def checksum(kind: str, definition: str) -> str:
     """Tells tokenizers apart.
 
-    Hugging Face's JSON has many forms, so its checksum is one of its pieces and then one of what
-    it does. An ARPA file from an earlier release has only the first.
+    Hugging Face's JSON has many forms, so its checksum ends with one of its pieces and of what it
+    does. It starts with one of the JSON's own list, which is all that earlier ARPA files hold.
     """
     if kind != HUGGING_FACE:
         return xxhash.xxh3_64_hexdigest(definition.encode())
@@ -76,7 +83,7 @@ def checksum(kind: str, definition: str) -> str:
     for text in _PROBES:
         with suppress(DataError):
             done.append(tokenizer.encode([text]))
-    parts = orjson.loads(definition)["model"]["vocab"], done
+    parts = orjson.loads(definition)["model"]["vocab"], [sorted(tokenizer.pieces.items()), done]
     dumped = (orjson.dumps(part, option=orjson.OPT_SORT_KEYS) for part in parts)
     return "".join(map(xxhash.xxh3_64_hexdigest, dumped))
 

@@ -15,7 +15,14 @@ from enuf.base.errors import DataError, UsageError, check_choice
 from enuf.data.text.characters import DOCUMENT_BYTE, SENTENCE_BYTE, WHITE_SPACE, find_tokens
 from enuf.data.text.segmentation import LAST_SAFE_SPACE, mark_sentences
 from enuf.data.text.spans import PADDING, Spans
-from enuf.data.text.subwords import SUBWORD_KINDS, Subwords, checksum, define, subwords
+from enuf.data.text.subwords import (
+    SUBWORD_KINDS,
+    Subwords,
+    checksum,
+    define,
+    same_checksum,
+    subwords,
+)
 from enuf.data.text.vocabulary import MARKS, UNKNOWN, Vocabulary
 
 TOKENIZERS = ("whitespace", "words", "chars")
@@ -78,14 +85,9 @@ class Tokenizer:
             self.sentences if sentences is None else sentences,
             definition,
         )
-        if definition and self.definition and not changed.agrees_with(self):
+        if definition and self.definition and not same_checksum(changed.checksum, self.checksum):
             raise UsageError("the model was trained with another tokenizer than this one")
         return changed
-
-    def agrees_with(self, other: "Tokenizer") -> bool:
-        """Whether both have the same pieces and rules, as far as their checksums go."""
-        shorter, longer = sorted([self.checksum, other.checksum], key=len)
-        return longer.startswith(shorter)
 
     def vocabulary(self) -> Vocabulary:
         """What a model knows before it has read anything: the marks, and any subword pieces."""

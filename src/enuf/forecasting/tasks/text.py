@@ -173,6 +173,8 @@ def remarking_on_labels(study: Study, inputs: Sequence[Input], reading: Reading)
         f"This forecasts the perplexity of the column {reading.field!r}, as text. To forecast how "
         f"well {labels[0]!r} can be predicted from it, say --label {shlex.quote(labels[0])}."
     )
+    if study.too_little:  # its verdict has no remarks
+        return replace(study, warnings=(*study.warnings, remark))
     return replace(study, remarks=(*study.remarks, remark))
 
 
