@@ -18,6 +18,9 @@ LISTS = {
     "column.csv": "word\nthe\ncat\nsat\n",
     "pandas.csv": ",Token,tag\n0,the,DET\n1,cat,N\n2,sat,V\n",
     "excel.csv": "\ufeffWort;Anzahl\r\nthe;2\r\ncat;2\r\nsat;1\r\n",
+    "report.csv": "Word counts,\n,\nword,count\nthe,2\ncat,2\nsat,1\n",
+    "r.txt": '"x"\n"1" "the"\n"2" "cat"\n"3" "sat"\n',
+    "phrases.txt": "the 9\n" * 9 + "cat sat 1\n",
     "vocab.json": '{"the": 0, "cat": 1, "sat": 2}',
     "list.json": '["the", "cat", "sat"]',
     "lexicon.txt": "the DH AH\nthe DH IY\ncat K AE T\nsat S AE T\n",
@@ -60,6 +63,12 @@ def test_a_vocabulary_of_no_use_is_refused(tmp_path, verb, name, content, cause)
     (path := tmp_path / name).write_text(content)
     with pytest.raises(enuf.DataError, match=cause):
         verb(TEXT, vocab=path)
+
+
+def test_a_class_map_may_be_in_quotation_marks(tmp_path):
+    (path := tmp_path / "classes.tsv").write_text('"cat"\t"N"\n"dog"\t"N"\n')
+    expected = enuf.train(TEXT, classes={"cat": "N", "dog": "N"}).score("the cat ran")
+    assert enuf.train(TEXT, classes=path).score("the cat ran") == expected
 
 
 def test_a_class_map_the_wrong_way_round_is_refused(tmp_path):

@@ -20,10 +20,12 @@ Rows = list[list[str]]
 _FIELD = re.compile(f"[^{WHITE_SPACE}]+")
 _NUMBER = re.compile(r"[-+]?\d[\d,.]*(e[-+]?\d+)?%?")
 _COUNTED = re.compile(r'"?(\S+?)"?[,;](\d+)')
+_QUOTED = re.compile(r'"(.+)"')
 _PHONE = re.compile(r"(?:[A-Z]{1,3}\d?|\S{1,2})(?:_[BIES])?")
 _GRAPH_SYMBOL = re.compile(r"<eps>|#\d+")
 _VARIANT = re.compile(r"(?<=.)\(\d\)$")
 _TITLES = {"word", "words", "token", "tokens", "term", "terms", "vocab", "vocabulary"}
+_HEADER_ROWS = 10
 _MOST_TAGS = 400
 
 
@@ -77,8 +79,9 @@ def _table_rows(path: PathName, encoding: str) -> Iterator[tuple[str, list[str]]
 
 
 def _lines(path: PathName, encoding: str) -> Iterator[tuple[str, list[str]]]:
-    for number, line in enumerate(chain.from_iterable(read_lines(path, encoding)), 1):
-        yield f"{display_name(path)}, line {number:,}", line.split("\t" if "\t" in line else " ")
+    lines = chain.from_iterable(read_lines(path, encoding))
+    rows = _unquoted([line.split("\t" if "\t" in line else " ") for line in lines])
+    return ((f"{display_name(path)}, line {number:,}", row) for number, row in enumerate(rows, 1))
 
 
 def _listed_words(path: PathName, encoding: str) -> list[str]:
@@ -89,6 +92,7 @@ def _listed_words(path: PathName, encoding: str) -> list[str]:
         return _table_words([row for row in cells if any(row)], display_name(path))
     lines = chain.from_iterable(read_lines(path, encoding))
     rows = [row for line in lines if not line.startswith(";;; ") and (row := _FIELD.findall(line))]
+    rows = _unquoted(rows)
     if len(rows) > 2 and all(len(row) == 1 and _COUNTED.fullmatch(row[0]) for row in rows[1:]):
         counted = [found[1] for row in rows if (found := _COUNTED.fullmatch(row[0]))]
         if not all(map(_NUMBER.fullmatch, counted)):
@@ -116,9 +120,12 @@ def _json_words(path: PathName, encoding: str) -> list[str]:
 
 
 def _table_words(rows: Rows, name: str) -> list[str]:
-    for column, title in enumerate(rows[0] if rows else ()):
-        if title.lower() in _TITLES and not any(map(_NUMBER.fullmatch, rows[0])):
-            return [row[column] for row in rows[1:]]
+    for first, titles in enumerate(rows[:_HEADER_ROWS], 1):
+        for column, title in enumerate(titles):
+            if title.lower() in _TITLES and not any(map(_NUMBER.fullmatch, titles)):
+                return [row[column] for row in rows[first:]]
+        if len(titles) == 1 or all(titles):  # only notes about a table lie above its header
+            break
     if words := _beside_numbers(rows):
         return words
     if len(rows) < 2 or len(rows[0]) == 1:
@@ -136,7 +143,17 @@ def _beside_numbers(rows: Rows) -> list[str]:
         worded = [column for column in columns if not all(map(_NUMBER.fullmatch, column))]
         if len(worded) == 1 or (not worded and len(columns) == 2):
             return list((worded or columns)[0])
-    return []
+    counted = [row[:-1] for row in rows if len(row) > 1 and _NUMBER.fullmatch(row[-1])]
+    is_most = len(counted) >= 0.9 * len(rows) and sum(map(len, counted)) < 1.5 * len(counted)
+    return list(chain.from_iterable(counted)) if is_most else []  # a few entries may hold spaces
+
+
+def _unquoted(rows: Rows) -> Rows:
+    """R and spreadsheets may put every word in quotation marks."""
+    fields = (field for row in rows for field in row if field and not _NUMBER.fullmatch(field))
+    if not all(map(_QUOTED.fullmatch, fields)):
+        return rows
+    return [[_QUOTED.sub(r"\1", field) for field in row] for row in rows]
 
 
 def _is_lexicon(rows: Rows) -> bool:
