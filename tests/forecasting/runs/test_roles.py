@@ -58,6 +58,28 @@ TABLES = {
     "models": (lines("model,n,acc", "bert,{n},{a}", "cnn,{n},{b}"), TWO),
     "models and their sizes": (lines("params,arch,n,acc", "9,bert,{n},{a}", "2,cnn,{n},{b}"), TWO),
     "models in the runs' names": (lines("Name,n,acc", "bert-{n},{n},{a}", "cnn-{n},{n},{b}"), TWO),
+    "models typed in two ways": (
+        lines("model,n,acc", "bert,{n},{a}", "cnn,{n},{b}").replace("cnn,2", "CNN.,2"),
+        TWO,
+    ),
+    "models in merged cells": (
+        lines("model,n,acc", ",{n},{a}", ",{n},{b}")
+        .replace(",500,0.6", "bert,500,0.6")
+        .replace(",500,0.5", "cnn,500,0.5"),
+        TWO,
+    ),
+    "a long table with two columns of values": (
+        lines("metric,n,val_score,test_score", "f1,{n},{a},{b}"),
+        {"val_score": GOOD, "test_score": POOR},
+    ),
+    "a score of unknown name": (
+        lines("n,minutes,seed,quality", "{n},3.{few}1,1,{a}"),
+        {"quality": GOOD},
+    ),
+    "a model that does not learn": (
+        "n,bert,chance\n500,.612,.51\n1000,.681,.49\n2000,.729,.52\n4000,.771,.5\n",
+        {"bert": GOOD, "chance": [0.51, 0.49, 0.52, 0.5]},
+    ),
     "models called runs": (lines("run,n,acc", "bert,{n},{a}", "cnn,{n},{b}"), TWO),
     "a setting that was crossed with size": (
         lines("params,tokens,acc", "9000,{n},{a}", "200,{n},{b}"),
@@ -172,6 +194,11 @@ def test_nested_runs_in_python_and_in_json(case, read):
     assert read(source) == read(json.dumps(source, indent=1), "runs.json") == at_sizes(expected)
 
 
+def test_columns_may_be_any_iterables(read):
+    scores = by_size(GOOD)
+    assert read({"x": scores.keys(), "acc": iter(scores.values())}) == at_sizes(ONE)
+
+
 def test_what_learning_curve_gives(read):
     sizes, training = np.array(SIZES), np.full((4, 3), 0.95)
     for source in (sizes, FOLDS), list(zip(sizes, FOLDS, strict=True)), (sizes, training, FOLDS):
@@ -222,6 +249,9 @@ REFUSED = {
     "one of dropout is, name it with --score": lines("n,dropout", "{n},0.{i}"),
     "one of train_acc is, name it with --score": lines("n,train_acc", "{n},{a}"),
     "differ in lr, .* --by": lines("n,lr,acc", "{n},0.0{i}1,{a}", "{n},0.0{i}2,{b}"),
+    "add a column that names the model": lines("n,acc", "{n},{a}", "{n},0.2{i}"),
+    "one of trees, wins is, name it": "n,trees,wins\n1,100,5\n4,150,7\n16,300,8\n",
+    "row 3, column 'loss': a score must be finite": "n,loss\n1,.5\n2,inf\n4,.3\n",
     "row 4, column 'n': 'full' is not a number": "n,acc\n1,.5\n2,.6\nfull,.7\n",
     "row 3, column 'acc': '0.6x' is not a number": "n,acc\n1,.5\n2,0.6x\n4,.7\n",
     "row 3, column 'data': '1 h' is not in min": "data,wer\n10 min,50\n1 h,30\n10 h,20\n",

@@ -43,6 +43,12 @@ def test_a_title_can_say_that_small_numbers_are_percentages():
     assert (found.target.verdict, found.target.value) == ("reachable", 0.3)
 
 
+def test_a_long_table_says_what_its_values_are():
+    rows = {"metric": ["wer"] * 4, "n": SIZES, "value": FALLING}
+    found = enuf.forecast(curve=rows, target="wer=15%")
+    assert (found.metrics["value"].unit, found.target.value) == ("percent", 15)
+
+
 def test_a_score_out_of_100_stays_under_it():
     found = enuf.forecast(curve=(SIZES, [61.2, 72.0, 81.9, 89.1]), target="score=95%")
     assert (found.target.value, found.target.verdict) == (95, "reachable")

@@ -36,6 +36,8 @@ def mostly_numbers(table: Table, name: str) -> bool:
     """Whether a column is meant to hold numbers, though a cell or two may be mistyped."""
     if not table.is_flat(name):
         return _lists(table, name) is not None
+    if _is_typed(table, name):
+        return not np.isnan(table.numbers(name)).all()
     texts = [text for text in written(table, name) if text]
     numbers = [
         text
@@ -47,11 +49,14 @@ def mostly_numbers(table: Table, name: str) -> bool:
 
 
 def has_percent_signs(table: Table, name: str) -> bool:
-    return table.is_flat(name) and any(re.match(r"[^(]*%", it) for it in table.texts(name))
+    is_text = table.is_flat(name) and not _is_typed(table, name)
+    return is_text and any(re.match(r"[^(]*%", it) for it in table.texts(name))
 
 
 def read_sizes(table: Table, name: str) -> tuple[Floats, str]:
     """The numbers, and the unit that follows them, if any."""
+    if _is_typed(table, name):
+        return table.numbers(name), ""
     digits, multiples, unit = [], [], ""
     for row, text in enumerate(written(table, name)):
         found = _SIZE.fullmatch(text)
@@ -78,17 +83,22 @@ def read_scores(table: Table, name: str) -> Floats:
         if (lists := _lists(table, name)) is None:
             raise DataError(f"{table.name}: column {name!r} does not hold numbers")
         return lists
-    found = ((_SCORE.fullmatch(text), text) for text in written(table, name))
-    return _numbers(table, name, [it[1] if it else text for it, text in found])[:, None]
+    if _is_typed(table, name):
+        return table.numbers(name)[:, None]
+    texts = [found[1] if (found := _SCORE.fullmatch(it)) else it for it in written(table, name)]
+    infinite = [it.lower().lstrip("+-") in ("inf", "infinity") for it in texts]
+    return np.where(infinite, np.inf, _numbers(table, name, texts))[:, None]
+
+
+def _is_typed(table: Table, name: str) -> bool:
+    kind = table.cells[name].type
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
 def _numbers(table: Table, name: str, texts: list[str], *, whole: bool = False) -> Floats:
     if not any(texts):
         return np.full(table.rows, np.nan)
-    kind = table.cells[name].type
-    if not (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
-        table = table.with_column(name, to_cells(texts))
-    return table.numbers(name, whole=whole)
+    return table.with_column(name, to_cells(texts)).numbers(name, whole=whole)
 
 
 def _lists(table: Table, name: str) -> Floats | None:

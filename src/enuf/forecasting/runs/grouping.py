@@ -1,6 +1,7 @@
 """Which rows are one curve: models and settings are kept apart, and only repeats are averaged."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from enuf.base.arrays import Array, Floats, Integers
-from enuf.base.errors import UsageError
+from enuf.base.errors import DataError, UsageError
 from enuf.data.tables.table import Table, listed
 from enuf.forecasting.extrapolating.scale import says
 from enuf.forecasting.measuring.pilot import LEAST_SIZES
@@ -35,11 +36,8 @@ def group_runs(
 ) -> Grouping:
     """`others` are the columns with no role yet, and `by` those that the user says name curves."""
     rows = np.flatnonzero((sizes > 0) & np.isfinite(scores))
-    texts = {
-        name: np.char.strip(np.array(table.texts(name)))
-        for name in (*by, *others)
-        if table.is_flat(name)
-    }
+    names = [*by, *filter(table.is_flat, others)]
+    texts = {name: _tidied(table.texts(name), sizes) for name in names}
     runs = _Runs(sizes[rows], scores[rows], {name: it[rows] for name, it in texts.items()})
     if not by:
         for name in others:
@@ -57,6 +55,11 @@ def group_runs(
         raise UsageError(
             f"{table.name}: runs of one size differ in {listed(swept)}, so they are not repeats; "
             "keep the best of each size, or name the curves with --by"
+        )
+    if not progress and runs.hides_curves(by):
+        raise DataError(
+            f"{table.name}: runs of one size lie too far apart to be repeats; add a column that "
+            "names the model, or the seed"
         )
     parts = [[_label(name, text) for text in texts[name].tolist()] for name in by]
     labels = [", ".join(each) for each in zip(*parts, strict=True)] or [""] * table.rows
@@ -117,6 +120,16 @@ class _Runs:
             and not self._is_crossed([*by, name])
         ]
 
+    def hides_curves(self, by: list[str]) -> bool:
+        """Whether the first, second and third runs of each size form curves that nothing names."""
+        if self.repeats or self._count(by, self.sizes) == len(self.sizes):
+            return False
+        point = self._ids(by, self.sizes)
+        order = np.argsort(point, kind="stable")
+        turn = np.empty_like(point)
+        turn[order] = np.arange(len(point)) - np.searchsorted(point[order], point[order])
+        return _Runs(self.sizes, self.scores, self.texts | {"": turn})._lie_far_apart(by, "")
+
     def _separates(self, by: list[str], name: str) -> bool:
         if self._count([*by, name], self.sizes) == self._count(by, self.sizes):
             return self._lie_apart(by, name)
@@ -137,12 +150,17 @@ class _Runs:
         return bool(interleaved) or not any(it[:1].isdigit() for it in self.texts[name].tolist())
 
     def _is_repeat(self, name: str) -> bool:
-        """Numbered runs are repeats, unless they lie further apart than their curves rise."""
-        if not (self._is_numbered(name) and self._is_crossed([name])):
-            return False
-        chance, spread = self._effect([], name)
+        return (
+            self._is_numbered(name)
+            and self._is_crossed([name])
+            and not self._lie_far_apart([], name)
+        )
+
+    def _lie_far_apart(self, by: list[str], name: str) -> bool:
+        """Folds differ too, but by little beside the score, or beside what more data does."""
+        chance, spread = self._effect(by, name)
         means = self.scores - _centred(self.scores, _ids([self.sizes]))
-        return chance >= _CHANCE or spread < float(np.ptp(means)) / 4
+        return chance < _CHANCE and spread > max(np.ptp(means) / 2, np.abs(means).mean() / 20)
 
     def _is_numbered(self, name: str) -> bool:
         """Whether its values differ only in a number, or are single letters."""
@@ -197,6 +215,20 @@ def _ids(columns: Iterable[Array]) -> Integers:
 def _centred(values: Floats, groups: Integers) -> Floats:
     centred: Floats = values - (np.bincount(groups, values) / np.bincount(groups))[groups]
     return centred
+
+
+def _tidied(cells: list[str], sizes: Floats) -> Array:
+    """One spelling for BERT and bert, and a merged cell's value in each of its rows."""
+    first: dict[str, str] = {}
+    spelling = {}
+    for cell in dict.fromkeys(cells):
+        plain = unicodedata.normalize("NFKC", cell).casefold().strip().rstrip(".")
+        spelling[cell] = first.setdefault(plain, cell.strip())
+    texts = np.array([spelling[cell] for cell in cells])
+    starts = np.append(True, np.diff(sizes) * np.diff(sizes[:2]) < 0)  # where sizes begin again
+    if starts.sum() > 1 and np.array_equal(starts, texts != ""):
+        texts = texts[starts][np.cumsum(starts) - 1]
+    return texts
 
 
 def _stems(texts: Array, sizes: Floats) -> Array | None:

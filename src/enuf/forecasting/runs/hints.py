@@ -13,9 +13,11 @@ HELD_OUT = re.compile(r"test(ing)?|val|valid(ation)?|eval(uation)?|dev|cv|oof|he
 ANY_SCORE = re.compile(r"scores?|values?|results?|metrics?|performance")
 SPREAD = re.compile(r"std|stdev|stddev|sd|se|sem|stderr|deviation|var|ci\d?|lower|upper")
 REPEAT = re.compile(r"(seed|fold|repeat|repetition|replicate|rep)s?\d?|random|rng")
-SERIAL = re.compile(r"(run|trial|split|id|index|idx|version|unnamed|number)\d?")
+SERIAL = re.compile(r"(run|trial|split|id|index|idx|version|unnamed)\d?")
 PROGRESS = re.compile(r"(epoch|step|iter|iteration|update|checkpoint)s?")
 COST = re.compile(r"(run)?time(stamp)?|duration|elapsed|sec(ond)?s?|cost|price|flops|date|gpu|mem")
+DURATION = re.compile(r"(min(ute)?|hour|hr|day)s|ms")
+"""A cost, unless it is the size, as hours of speech are."""
 SETTING = re.compile(
     r"lr|learning|dropout|decay|momentum|warmup|batch|hidden|layers?|dim|depth|width|params?"
     r"|parameters|seq|length|vocab|norm|weight|scale|threshold|alpha|lambda|temperature"
@@ -24,7 +26,9 @@ DATA = re.compile(
     r"(instance|example|sample|row|token|word|sentence|document|doc|image|utterance|record|pair"
     r"|shot|label)s?|data(set)?|subset|corpus"
 )
-AMOUNT = re.compile(r"sizes?|n|m|num|count|#|abs|set|of|total|frac(tion)?|%|pct|percent(age)?")
+AMOUNT = re.compile(
+    r"sizes?|n|m|num(ber)?|count|#|abs|set|of|total|frac(tion)?|%|pct|percent(age)?"
+)
 
 
 def own_part(name: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -22,6 +22,7 @@ from enuf.forecasting.runs.cells import looks_like_size
 
 Record = dict[str, Any]
 
+_DEEPEST = 6
 _PRINTED = ("", ".txt", ".text", ".md", ".log", ".out", ".dat", ".vgc")
 _RULE = re.compile(r"[-=─━+:|│┃\s┏┓┗┛┡┩┳╇┌┐└┘├┤┬┴┼`]*")
 _BAR = re.compile(r"[|│┃]")
@@ -103,9 +104,11 @@ def _is_list(node: Any) -> bool:
 def _is_nested(source: Any) -> bool:
     """Whether it is not already a frame, columns, records or paths."""
     if isinstance(source, Mapping):
-        flat = all(np.ndim(it[:1] if _is_list(it) else it) == 1 for it in source.values())
-        by_model = len(source) > 1 and all(map(_holds_runs, source.values()))
-        return by_model or not flat or all(looks_like_size(str(key)) for key in source)
+        held = list(source.values())
+        columns = all(isinstance(it, Iterable) and not isinstance(it, str | Mapping) for it in held)
+        by_model = len(source) > 1 and all(map(_holds_runs, held))
+        folds = any(isinstance(it, np.ndarray) and it.ndim > 1 for it in held)
+        return by_model or folds or not columns or all(looks_like_size(str(key)) for key in source)
     return _is_list(source) and len(source) > 0 and _is_list(source[0])
 
 
@@ -114,21 +117,21 @@ def _records(node: Any, depth: int = 1) -> Iterator[Record]:
     if _is_list(node):
         yield from _of_list(node)
         return
-    if not isinstance(node, Mapping):
+    if not isinstance(node, Mapping) or depth > _DEEPEST:
         return
     if all(looks_like_size(str(key)) for key in node):
         for size, held in node.items():
-            inner = [{"score": held}] if _is_score(held) else _records(held, depth)
+            inner = [{"score": held}] if _is_score(held) else _records(held, depth + 1)
             yield from ({"size": size} | _plain(record) for record in inner)
         return
     lists = {key: it for key, it in node.items() if _is_list(it) and len(it)}
-    inner_runs = {key: it for key, it in node.items() if _holds_runs(it)}
+    inner_runs = {key: it for key, it in node.items() if _holds_runs(it, depth + 1)}
     if len(inner_runs) > 1 or (inner_runs and len(node) == 1):
         column = "name" if depth == 1 else f"name {depth}"
         for key, held in inner_runs.items():
             yield from ({column: str(key)} | it for it in _records(held, depth + 1))
     elif inner_runs:
-        yield from _records(next(iter(inner_runs.values())), depth)
+        yield from _records(next(iter(inner_runs.values())), depth + 1)
     elif len(lists) > 1 and len({len(it) for it in lists.values()}) == 1:
         for cells in zip(*lists.values(), strict=True):
             yield _plain(dict(zip(lists, cells, strict=True)))
@@ -143,20 +146,20 @@ def _is_score(node: Any) -> bool:
     return not isinstance(node[0] if _is_list(node) and len(node) else node, Mapping)
 
 
-def _holds_runs(node: Any) -> bool:
+def _holds_runs(node: Any, depth: int = 1) -> bool:
     """Whether it is several runs, and not one run or some settings."""
     if _is_list(node):
         return len(node) > 1 and isinstance(node[0], Mapping)
-    return isinstance(node, Mapping) and len(list(_records(node))) > 1
+    return isinstance(node, Mapping) and len(list(_records(node, depth))) > 1
 
 
 def _of_list(rows: Any) -> Iterator[Record]:
     if all(isinstance(row, Mapping) for row in rows):
         yield from map(_plain, rows)
-    elif not all(map(_is_list, rows)):
-        return
-    elif all(len(row) == 2 and np.ndim(row[0]) == 0 for row in rows):
+    elif all(_is_list(row) and len(row) == 2 and not _is_list(row[0]) for row in rows):
         yield from (_plain({"size": size, "score": score}) for size, score in rows)
+    elif len(rows) < 2 or not all(_is_list(row) and len(row) for row in rows):
+        return
     elif len({len(row) for row in rows}) > 1:
         raise DataError("the curve's sizes and scores differ in length")
     elif len(rows) == 2:

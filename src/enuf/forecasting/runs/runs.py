@@ -70,8 +70,8 @@ def read_runs(
         for label in dict.fromkeys(grouping.labels.tolist()):
             rows = grouping.kept & (grouping.labels == label)
             if curve := _curve(sizes.values, scores, rows):
-                name = (scores.entry or scores.name) + (f"[{label}]" if label else "")
                 model = ", ".join(filter(None, (scores.model, label)))
+                name = f"{scores.name}[{model}]" if label else scores.entry or scores.name
                 trained = _curve(sizes.values, twin, rows) if twin else None
                 series.append(Series(name, scores.name, model, curve, trained, scores.shares))
 

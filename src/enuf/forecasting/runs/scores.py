@@ -1,8 +1,9 @@
 """Which columns hold scores on held-out data, and which are settings, costs or training scores."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Scores:
     model: str = ""
     """In a table with a column for each model, whose these are."""
     entry: str = ""
-    """The column's own name, where it says both."""
+    """The column's title, where that is not the score's name."""
 
     @property
     def by_row(self) -> Floats:
@@ -52,7 +53,7 @@ def find_scores(
     others = [name for name in table.names if name != sizes.column and name not in by]
     key = _key_column(table, others)
     found = [each for name in others for each in _candidates(table, name, key, given)]
-    found = _joining_repeats(found)
+    found = _named_apart(_joining_repeats(found))
     training = [each for each in found if _is_training(each, found)]
     if given:
         chosen = [each for each in found if match_names(given, [each.name, *each.columns[:1]])]
@@ -63,8 +64,8 @@ def find_scores(
     held_out = [each for each in found if not any(each is it for it in training)]
     if chosen := _among(held_out, sizes):
         return _by_model(chosen), training
-    if len(held_out) == len(found) == 1 and not _is_aside(found[0]):
-        return found, training
+    if len(possible := [each for each in held_out if not _is_aside(each)]) == 1:
+        return possible, training
     if not found:
         raise DataError(f"{table.name}: a curve needs a column of sizes and a column of scores")
     raise UsageError(
@@ -85,7 +86,7 @@ def _key_column(table: Table, names: list[str]) -> list[str]:
         splits = all(words_of(level) and not hints.without_split(level) for level in levels)
         scores = 3 * sum(map(names_a_score, levels)) >= len(levels) and not names_a_score(name)
         short = all(len(level) < 60 and not re.search(r"\d{3}", level) for level in levels)
-        if len(levels) > 1 and short and (splits or scores):
+        if levels and short and (scores or (splits and len(levels) > 1)):
             keys.append(name)
     return keys
 
@@ -113,6 +114,7 @@ def _candidates(table: Table, name: str, keys: list[str], given: str | None) -> 
         replace(
             scores,
             name=f"{prefix}{label}" if says_which else f"{label} {name}",
+            entry=name if len(set(labels)) == 1 else "",
             columns=(name, *keys),
             values=np.where((labels == label)[:, None], scores.values, np.nan),
         )
@@ -139,6 +141,15 @@ def _joining_repeats(found: list[Scores]) -> list[Scores]:
     ]
 
 
+def _named_apart(found: list[Scores]) -> list[Scores]:
+    """A long table may have two columns of values, such as val_score and test_score."""
+    uses = Counter(each.name for each in found)
+    return [
+        replace(each, name=f"{each.columns[0]} {each.name}") if uses[each.name] > 1 else each
+        for each in found
+    ]
+
+
 def _is_training(scores: Scores, found: list[Scores]) -> bool:
     """Keras and Transformers write loss beside val_loss or eval_loss."""
     if says(scores.name, hints.TRAINING, hints.HELD_OUT):
@@ -150,7 +161,7 @@ def _is_training(scores: Scores, found: list[Scores]) -> bool:
 def _is_aside(scores: Scores) -> bool:
     name, values = scores.name, scores.values
     if not _is_named(name):
-        return hints.is_bookkeeping(name) or says(name, hints.SETTING)
+        return hints.is_bookkeeping(name) or says(name, hints.SETTING, hints.DURATION)
     is_count = says(name, hints.PROGRESS) and not (values[np.isfinite(values)] % 1).any()
     return is_count or says(name, hints.SPREAD, hints.COST, hints.SETTING)
 
@@ -161,32 +172,41 @@ def _among(found: list[Scores], sizes: Sizes) -> list[Scores]:
     found = [each for each in found if not _END_OF_RANGE.fullmatch(each.name)] or found
     named = [each for each in found if _is_named(each.name)]
     varying = [each for each in named if np.nanmin(each.values) < np.nanmax(each.values)]
-    learning = [it for it in found if not _is_named(it.name) and _learns(it.by_row, sizes.values)]
+    trends = [(it, _trend(it.by_row, sizes.values)) for it in found if not _is_named(it.name)]
+    learning = [each for each, trend in trends if trend == "learns"]
     measured = [each for each in learning if _looks_measured(each.values)]
     if varying:
         return varying + measured
-    # With no name to go by, whole numbers are scores too if they lie among those that are.
-    return [it for it in learning if not measured or _overlaps(it, measured)] or named
+    if not measured:
+        return learning if learning and _are_alike(learning) else named
+    # With no name to go by, other numbers are scores too if they lie among those that are.
+    return [
+        each
+        for each, trend in trends
+        if trend != "other" and any(_are_alike([each, it]) for it in measured)
+    ]
 
 
-def _overlaps(scores: Scores, others: list[Scores]) -> bool:
-    low, high = np.nanmin(scores.values), np.nanmax(scores.values)
-    return any(low <= np.nanmax(it.values) and np.nanmin(it.values) <= high for it in others)
+def _are_alike(found: list[Scores]) -> bool:
+    """Whether they are of one magnitude, as one score of several models is."""
+    middles = np.array([np.nanmedian(each.values) for each in found])
+    return bool(np.ptp(middles) <= 2 * np.abs(middles).min())
 
 
-def _learns(values: Floats, sizes: Floats) -> bool:
-    """Whether it moves with size as a score does: steadily, and ever more slowly."""
+def _trend(values: Floats, sizes: Floats) -> Literal["learns", "wanders", "other"]:
+    """A score that learns moves steadily with size, and ever more slowly."""
     known = np.isfinite(values) & (sizes > 0) & (np.abs(values) < 1e100)
     distinct, which = np.unique(sizes[known], return_inverse=True)
     means = np.bincount(which, values[known]) / np.bincount(which)
     if len(np.unique(means)) < max(min(len(means), 3), 2):
-        return False
+        return "other"
     if abs(np.corrcoef(np.log(distinct), means)[0, 1]) < 0.5:
-        return False
+        return "wanders"
     if means[0] <= 0 or means[-1] < 2 * means[0]:
-        return True
+        return "learns"
     power = np.log(means[-1] / means[0]) / np.log(distinct[-1] / distinct[0])
-    return bool(power < _PROPORTIONAL and np.corrcoef(distinct, means)[0, 1] < 0.999)
+    slows = power < _PROPORTIONAL and np.corrcoef(distinct, means)[0, 1] < 0.999
+    return "learns" if slows else "other"
 
 
 def _looks_measured(values: Floats) -> bool:
@@ -209,7 +229,6 @@ def _by_model(chosen: list[Scores]) -> list[Scores]:
             ]
     if any(_is_named(each.name) or says(each.name, hints.HELD_OUT) for each in chosen):
         return chosen
-    middles = np.array([np.nanmedian(each.values) for each in chosen])
-    if not 0 < middles.max() < 3 * middles.min():
+    if not _are_alike(chosen):
         return chosen
     return [replace(each, name="score", model=each.name, entry=each.name) for each in chosen]

@@ -1,12 +1,13 @@
 """Which column holds the sizes, and what they count."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from enuf.base.arrays import Floats
+from enuf.base.arrays import Array, Floats
 from enuf.base.errors import DataError, UsageError
 from enuf.data.tables.table import Table, listed
 from enuf.forecasting.extrapolating.scale import names_a_score, says, says_percent, words_of
@@ -50,7 +51,7 @@ def find_sizes(table: Table, given: str | None, taken: list[str]) -> Sizes:
     return Sizes(column, values, noun)
 
 
-def _refuse(table: Table, column: str, bad: np.ndarray, problem: str) -> None:
+def _refuse(table: Table, column: str, bad: Array, problem: str) -> None:
     if bad.any():
         raise DataError(f"{table.place(int(bad.argmax()))}, column {column!r}: {problem}")
 
@@ -76,27 +77,20 @@ def _choose(table: Table, taken: list[str]) -> str:
     named = {
         name: read_sizes(table, name)[0]
         for name in names
-        if _is_named(name) and not says(name, hints.PROGRESS, hints.SPREAD)
+        if _is_named(name) and not says(name, hints.PROGRESS, hints.SPREAD, hints.SERIAL)
     }
     fitting = {name: it for name, it in named.items() if _span(it) > 1 and not _is_index(it)}
-    if fitting:  # counts before fractions, and scores on the training data last
-        fitting = {name: it for name, it in fitting.items() if _is_whole(it)} or fitting
-        first, *others = fitting
-        if all(_same_order(fitting[first], fitting[other]) for other in others):
+    if fitting:
+        fitting = _whole_if_any(fitting)
+        first, *others = fitting.values()
+        if all(_in_proportion(first, other) for other in others):
             return max(fitting, key=lambda name: len(np.unique(fitting[name])))
     else:
-        for name in names:
-            own = hints.own_part(name)
-            if not (hints.is_bookkeeping(own) or says(own, hints.SETTING, hints.HELD_OUT)):
-                with suppress(DataError):
-                    values = read_sizes(table, name)[0]
-                    if _span(values) >= _LEAST_SPAN and not (name.isdigit() and _is_index(values)):
-                        fitting[name] = values
-        if len(fitting) > 1:  # sizes are chosen, and scores come out with all their digits
-            fitting = {name: it for name, it in fitting.items() if _is_whole(it)} or fitting
-        if len(table.names) == 2 and table.names[0] in fitting:
+        unnamed = dict(_unnamed(table, names))
+        if len(table.names) == 2 and table.names[0] in _whole_if_any(unnamed):
             return table.names[0]
-        fitting = fitting or named
+        wide = {name: it for name, it in unnamed.items() if _span(it) >= _LEAST_SPAN}
+        fitting = _whole_if_any(wide) or named
     if len(fitting) == 1:
         return next(iter(fitting))
     if fitting:
@@ -107,6 +101,22 @@ def _choose(table: Table, taken: list[str]) -> str:
         f"{table.name}: no column says how much data each run had; if one of {listed(names)} "
         "does, name it with --size"
     )
+
+
+def _unnamed(table: Table, names: list[str]) -> Iterator[tuple[str, Floats]]:
+    """The columns whose names do not rule them out."""
+    for name in names:
+        own = hints.own_part(name)
+        if not (hints.is_bookkeeping(own) or says(own, hints.SETTING, hints.HELD_OUT)):
+            with suppress(DataError):
+                values = read_sizes(table, name)[0]
+                if not (name.isdigit() and _is_index(values)):
+                    yield name, values
+
+
+def _whole_if_any(columns: dict[str, Floats]) -> dict[str, Floats]:
+    """Counts come before fractions of the data, and before scores."""
+    return {name: it for name, it in columns.items() if _is_whole(it)} or columns
 
 
 def _span(values: Floats) -> float:
@@ -122,7 +132,7 @@ def _is_index(values: Floats) -> bool:
     return len(values) > 2 and np.array_equal(values, np.arange(len(values)))
 
 
-def _same_order(first: Floats, second: Floats) -> bool:
+def _in_proportion(first: Floats, second: Floats) -> bool:
     """Whether two columns are one size in two units, as sentences and tokens are."""
     both = (first > 0) & (second > 0) & np.isfinite(first + second)
     return bool(both.any()) and _span(first[both] / second[both]) < _LEAST_SPAN

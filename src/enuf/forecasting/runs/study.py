@@ -15,7 +15,7 @@ from enuf.forecasting.runs.hints import without_split
 from enuf.forecasting.runs.runs import Runs, Series
 from enuf.forecasting.study import Study
 
-_MOST_CROSSOVERS = 3
+_MOST_TOLD = 3
 
 
 def study_runs(runs: Runs, question: Question, higher_is_better: bool | None = None) -> Study:
@@ -65,8 +65,13 @@ def _ranked(
         project_on(scale, it.name, it.curve, Pilot(_largest(it))).carried_to(pilot.instances)
         for it in series
     ]
-    lines.sort(key=lambda line: line.value[0], reverse=scale.rising)
+    lines.sort(key=_sure_value, reverse=scale.rising)
     return {line.label: line for line in lines}
+
+
+def _sure_value(line: Projection) -> float:
+    """At today's size. A curve that stops short leads only if its whole interval does."""
+    return float((line.low if line.rising else line.high)[0]) if line.stopped else line.now
 
 
 def _rivals(ranked: dict[str, dict[str, Projection]]) -> dict[str, tuple[str, ...]]:
@@ -79,15 +84,20 @@ def _rivals(ranked: dict[str, dict[str, Projection]]) -> dict[str, tuple[str, ..
     return {name: tuple(ranked[score]) for name, score in names.items() if name not in entries}
 
 
+def _some(names: list[str]) -> str:
+    rest = len(names) - _MOST_TOLD
+    return listed(names[:_MOST_TOLD]) + (f" and {rest} more" if rest > 0 else "")
+
+
 def _comparison(lines: dict[str, Projection], study: Study) -> Iterator[str]:
     best, *others = lines
     found = crossovers_of(lines, best, others, paired=False)
     close = [it.winner for it in found if not it.measured and it.low <= study.instances]
     is_or_may_be = "should be" if lines[best].stopped else "is"
     lead = f"Of the {len(lines)} curves, the best at today's size {is_or_may_be} {best}"
-    yield lead + (f", though {listed(close)} may be as good." if close else ".")
-    told = [it for it in found if it.instances or it.winner not in close]
+    yield lead + (f", though {_some(close)} may be as good." if close else ".")
+    told = [it for it in found if it.winner not in close or (it.instances or 0) > study.instances]
     told.sort(key=lambda it: (it.measured, it.instances is None))  # what is to come matters most
-    yield from (in_words(each, study) for each in told[:_MOST_CROSSOVERS])
+    yield from (in_words(each, study) for each in told[:_MOST_TOLD])
     if all(each.measured for each in found):
         yield f"No other is forecast to overtake it within {HORIZON:,} times the data."
