@@ -35,6 +35,9 @@ LAYOUTS = {
     "reviews.train": (lines_of("__label__a {text}"), "fastText"),
     "text": (lines_of("1272-128104-{n:04} {text}"), "starts with an id"),
     "uniq.txt": (lines_of("{n:7} {text}"), "starts with a count"),
+    "kaldi": (lines_of("utt{n:05} {text}"), "starts with an id"),
+    "bigrams.txt": (lines_of("w{n} cat 2"), "--format counts"),
+    "ner.txt": (lines_of("w{n} NN B-ORG\nsaid VBD O\n"), "--format columns"),
     "ud.txt": ("# sent_id = 1\n1\tcat" + "\t_" * 8 + "\n\n", "--format conllu"),
 }
 
@@ -57,6 +60,7 @@ def test_other_layouts_are_named_until_the_format_is_given(tmp_path, name):
         lines_of("\t{text}"),
         lines_of("{text}").replace(" ", "\t"),
         lines_of("{n}. {text}"),
+        lines_of("room number 1{n}"),
         lines_of("2024-01-05 {text}"),
     ],
 )

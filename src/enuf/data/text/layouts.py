@@ -14,11 +14,17 @@ _BY_START = {
 }
 _BY_EVERY_LINE = {
     "each line starts with a fastText label; take the labels off": re.compile(r"__label__\S"),
+    "a word and its tags on each line; say --format columns": re.compile(
+        r"\S+( \S+)* (O|[BIESLU]-\S+)\s*$"
+    ),
     "each line starts with a count; put it last, after a tab, for --format counts": re.compile(
-        r" +\d+ \S|\d{7,} \S"
+        r" +\d+ \S"
     ),
 }
-_UTTERANCE_ID = re.compile(r"(?=\S{8})\S*\d[^\s_-]*[_-]\S*\d\S*(?= |$)")
+_UTTERANCE_ID = re.compile(
+    r"((?=\S{8,99}(?!\S))\S*\d[^\s_-]*[_-]\S*\d\S*|\S*[A-Za-z_]0\d{3,})(?= |$)"
+)
+_COUNTED = re.compile(r"((?:\d*[^\s\d]\S* ){1,5})([1-9]\d*)\s*")
 
 
 def refuse_other_layouts(start: str, field: str, name: str) -> None:
@@ -50,5 +56,15 @@ def _layout(head: str, field: str) -> str | None:
     for cause, pattern in _BY_EVERY_LINE.items():
         if all(map(pattern.match, lines)):
             return cause
+    if _are_counted(lines):
+        return "each line ends with a count; say --format counts"
     ids = {found[0] for found in map(_UTTERANCE_ID.match, lines) if found}
     return "each line starts with an id; take the ids off" if len(ids) == len(lines) else None
+
+
+def _are_counted(lines: list[str]) -> bool:
+    """Whether these are distinct n-grams of one length, each with a space and then a count."""
+    found = [each.groups() for each in map(_COUNTED.fullmatch, lines) if each]
+    ngrams, counts = {ngram for ngram, _ in found}, {count for _, count in found}
+    lengths = {ngram.count(" ") for ngram in ngrams}
+    return len(ngrams) == len(lines) and len(lengths) == 1 and 2 * len(counts) <= len(lines)
