@@ -80,6 +80,11 @@ TABLES = {
         "n,bert,chance\n500,.612,.51\n1000,.681,.49\n2000,.729,.52\n4000,.771,.5\n",
         {"bert": GOOD, "chance": [0.51, 0.49, 0.52, 0.5]},
     ),
+    "models whose names sound like settings": (
+        lines("n,SVM,Random Forest (depth 3)", "{n},{a},{b}"),
+        {"SVM": GOOD, "Random Forest (depth 3)": POOR},
+    ),
+    "a rank": (lines("n,acc,rank_acc", "{n},{a},{i}"), ONE),
     "models called runs": (lines("run,n,acc", "bert,{n},{a}", "cnn,{n},{b}"), TWO),
     "a setting that was crossed with size": (
         lines("params,tokens,acc", "9000,{n},{a}", "200,{n},{b}"),
@@ -222,6 +227,20 @@ def test_repeats_are_averaged_within_each_model(name):
     assert [*bert.curve.values, *cnn.curve.values] == pytest.approx(GOOD + POOR, abs=0.008)
 
 
+def test_who_ran_it_does_not_make_a_curve():
+    random = np.random.default_rng(0)
+    rows = [
+        {"n": n, "user": str(random.choice(["ann", "bob"])), "acc": acc + random.normal(0, 0.004)}
+        for n, acc in [*by_size(GOOD).items()] * 4
+    ]
+    assert [each.name for each in read_runs(rows).series] == ["acc"]
+
+
+def test_sizes_may_be_the_index_of_a_frame(read, peer):
+    frame = peer("pandas").DataFrame(records(GOOD))
+    assert read(frame.set_index("n")) == read(frame.groupby("n")["acc"].mean()) == at_sizes(ONE)
+
+
 def test_by_names_the_curves(read):
     text = lines("seed,n,acc", "1,{n},{a}", "2,{n},{b}")
     assert read(text, by="seed") == at_sizes({"acc[seed=1]": GOOD, "acc[seed=2]": POOR})
@@ -249,6 +268,8 @@ REFUSED = {
     "one of dropout is, name it with --score": lines("n,dropout", "{n},0.{i}"),
     "one of train_acc is, name it with --score": lines("n,train_acc", "{n},{a}"),
     "differ in lr, .* --by": lines("n,lr,acc", "{n},0.0{i}1,{a}", "{n},0.0{i}2,{b}"),
+    "could be N, D": lines("N,D,loss", *(f"{{n}},{d}000,{d}.{{i}}" for d in (1, 4, 16))),
+    "row 2, column 'acc': a fraction among": "n,acc\n1,0.61\n2,68\n4,73\n",
     "add a column that names the model": lines("n,acc", "{n},{a}", "{n},0.2{i}"),
     "one of trees, wins is, name it": "n,trees,wins\n1,100,5\n4,150,7\n16,300,8\n",
     "row 3, column 'loss': a score must be finite": "n,loss\n1,.5\n2,inf\n4,.3\n",

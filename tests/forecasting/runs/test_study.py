@@ -88,6 +88,15 @@ def test_the_verdict_is_for_the_best_and_gives_the_crossover():
     assert 5500 < int(size.replace(",", "")) < 7500  # the two formulas meet at 6,400
 
 
+@pytest.mark.parametrize(
+    ("titles", "lead"),
+    [(("svm_acc", "net_acc"), 1), (("svm", "net"), 1), (("macro_f1", "micro_f1"), 0)],
+)
+def test_columns_are_rivals_only_if_they_are_models(titles, lead):
+    curve = {"n": SIZES, titles[0]: simple(SIZES) - 0.1, titles[1]: simple(SIZES)}
+    assert enuf.forecast(curve=curve).plan.metric == titles[lead]
+
+
 def test_a_crossover_that_was_measured():
     found = enuf.forecast(curve=table(simple=8 * SIZES, deep=8 * SIZES))
     assert "It overtook simple at about 6,500 instances." in found.verdict

@@ -14,7 +14,7 @@ _GOOD_RATES = re.compile(
     r"acc\d?|accuracy|f\d?|fscore|precision|recall|sensitivity|specificity|au(c|roc|prc)|m?ap\d?"
     r"|mrr|ndcg|m?iou|dice|em|match|r2|(sacre)?bleu\d?|rouge[l\d]?|chrf|las|uas"
 )
-_BAD_RATES = re.compile(r"error|err|wer|cer|eer")
+_BAD_RATES = re.compile(r"error|err|wer|cer|eer|s?mape")
 _CORRELATIONS = re.compile(r"pearsonr?|spearmanr?|corr|correlation|kappa|mcc")
 _LOSSES = re.compile(r"loss|perplexity|ppl|entropy|nll|bits|bpc|bpb|r?mse|mae|squared|absolute")
 _PERCENT = re.compile(r"%|pct|percent(age)?")
@@ -46,6 +46,10 @@ def says(name: str, *words: re.Pattern[str]) -> bool:
 
 def names_a_score(name: str) -> bool:
     return says(name, _GOOD_RATES, _BAD_RATES, _CORRELATIONS, _LOSSES)
+
+
+def names_a_good_rate(name: str) -> bool:
+    return says(name, _GOOD_RATES)
 
 
 def says_percent(name: str) -> bool:

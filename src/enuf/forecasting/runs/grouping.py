@@ -18,6 +18,7 @@ from enuf.forecasting.runs.cells import looks_like_size
 
 _CHANCE = 0.001
 _NUMBER = re.compile(r"\d+(\.\d+)?[kKM]?")
+_SIZE_TAG = re.compile(r"(?<![a-z])(n|size)[_=-]?$")
 _NUMBERED_REPEAT = re.compile(r"(?i)(?<![a-z])(seed|fold|run|trial|rep|s|r)[ _=-]?\d+")
 
 
@@ -138,7 +139,10 @@ class _Runs:
         known = [*by, *(each for each in self.repeats if self._is_crossed([each]))]
         needed = self._count([*known, name], self.sizes) > self._count(known, self.sizes)
         is_choice = says(name, hints.SETTING) or not self._is_numbered(name)
-        return (needed and is_choice) or self._effect(by, name)[0] < _CHANCE
+        # A choice is tried equally often at each size. The host or the user just falls as it may.
+        is_even = np.ptp(np.bincount(self._ids([*by, name], self.sizes))) == 0
+        chance = self._effect(by, name)[0]
+        return bool(is_even or chance < 0.05) if needed and is_choice else chance < _CHANCE
 
     def _lie_apart(self, by: list[str], name: str) -> bool:
         """Curves with no size in common, unlike a setting that was raised along with the size."""
@@ -245,7 +249,9 @@ def _without_sizes(texts: list[str], sizes: list[float]) -> Iterator[str]:
         units = ((1, ""), (100, ""), (1e3, "k"), (1e6, "m"))  # a fraction is in percent by now
         forms = {f"{size / unit:.12g}{letter}" for unit, letter in units}
         found = [it for it in _NUMBER.finditer(text) if it[0].lower() in forms]
-        yield text[: found[-1].start()] + text[found[-1].end() :] if found else text
+        if found:
+            text = _SIZE_TAG.sub("", text[: found[-1].start()]) + text[found[-1].end() :]
+        yield text
 
 
 def _label(name: str, text: str) -> str:

@@ -11,9 +11,9 @@ from enuf.forecasting.extrapolating.scale import says, words_of
 TRAINING = re.compile(r"train(ing)?|tr|trn")
 HELD_OUT = re.compile(r"test(ing)?|val|valid(ation)?|eval(uation)?|dev|cv|oof|held|h[eo]ldout")
 ANY_SCORE = re.compile(r"scores?|values?|results?|metrics?|performance")
-SPREAD = re.compile(r"std|stdev|stddev|sd|se|sem|stderr|deviation|var|ci\d?|lower|upper")
-REPEAT = re.compile(r"(seed|fold|repeat|repetition|replicate|rep)s?\d?|random|rng")
-SERIAL = re.compile(r"(run|trial|split|id|index|idx|version|unnamed)\d?")
+SPREAD = re.compile(r"std|stdev|stddev|sd|se|sem|stderr|deviation|var|ci\d?|lower|upper|rank")
+REPEAT = re.compile(r"(seed|fold|repeat|repetition|replicate|rep)s?\d?")
+SERIAL = re.compile(r"(run|trial|split|id|index|idx|version|random|rng|unnamed)\d?")
 PROGRESS = re.compile(r"(epoch|step|iter|iteration|update|checkpoint)s?")
 COST = re.compile(r"(run)?time(stamp)?|duration|elapsed|sec(ond)?s?|cost|price|flops|date|gpu|mem")
 DURATION = re.compile(r"(min(ute)?|hour|hr|day)s|ms")
@@ -22,6 +22,8 @@ SETTING = re.compile(
     r"lr|learning|dropout|decay|momentum|warmup|batch|hidden|layers?|dim|depth|width|params?"
     r"|parameters|seq|length|vocab|norm|weight|scale|threshold|alpha|lambda|temperature"
 )
+VARIANT = re.compile(r"m[ai]cro|weighted|balanced|top\d?|mean|avg|best|last|final|char|exact")
+"""These make another score of a score, and do not name a model."""
 DATA = re.compile(
     r"(instance|example|sample|row|token|word|sentence|document|doc|image|utterance|record|pair"
     r"|shot|label)s?|data(set)?|subset|corpus"

@@ -31,6 +31,11 @@ _BAR = re.compile(r"[|│┃]")
 def read_layout(source: Any, wanted: Sequence[str], format: str | None, encoding: str) -> Table:
     """`wanted` names the columns that the user chose. They help to find a header."""
     table = None
+    if hasattr(source, "iloc"):  # pandas keeps sizes in its index after a groupby or a pivot
+        if source.ndim == 1:
+            source = source.rename(source.name or "score").to_frame()
+        if any(source.index.names) or len(source.columns) == 1:
+            source = source.reset_index(names=[name or "size" for name in source.index.names])
     if isinstance(source, str | os.PathLike):
         if format in (None, "jsonl") and (url_of(source) or Path(source).is_file()):
             table = _of_document(source, encoding, is_json=format is not None)

@@ -8,13 +8,15 @@ import numpy as np
 from enuf.base.arrays import Array, Floats
 from enuf.base.errors import DataError
 from enuf.data.tables.table import Table, listed, match_names
-from enuf.forecasting.extrapolating.scale import says
+from enuf.forecasting.extrapolating.scale import names_a_good_rate, says
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.runs import hints
 from enuf.forecasting.runs.grouping import Grouping, group_runs
 from enuf.forecasting.runs.layouts import read_layout
 from enuf.forecasting.runs.scores import Scores, find_scores
 from enuf.forecasting.runs.sizes import find_sizes
+
+_LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -106,9 +108,17 @@ def _assumptions(
 
 def _check(table: Table, size: str, sizes: Floats, scores: Scores) -> None:
     scored = ~np.isnan(scores.values).all(axis=1)
+    values = scores.by_row
+    small, large = (values > 0.3) & (values <= 1), (values > 30) & (values <= 100)
+    mixed = names_a_good_rate(scores.name) and large.any() and (small | large)[scored].all()
     for column, bad, problem in (
+        (scores.columns[0], small & mixed, "a fraction among percentages"),
         (size, scored & np.isnan(sizes), "a run has a score, but no size"),
-        (scores.columns[0], (np.abs(scores.values) > 1e100).any(axis=1), "a score must be finite"),
+        (
+            scores.columns[0],
+            (np.abs(scores.values) > _LARGEST).any(axis=1),
+            "a score must be finite",
+        ),
     ):
         if bad.any():
             raise DataError(f"{table.place(int(bad.argmax()))}, column {column!r}: {problem}")
@@ -123,7 +133,7 @@ def _twin(scores: Scores, training: list[Scores]) -> Scores | None:
 
 def _curve(sizes: Floats, scores: Scores, rows: Array) -> Curve | None:
     """The mean at each size. A run with no training data has no place on a logarithmic scale."""
-    known = np.isfinite(scores.values) & (rows & (sizes > 0))[:, None]
+    known = (np.abs(scores.values) <= _LARGEST) & (rows & (sizes > 0))[:, None]
     if not known.any():
         return None
     values = scores.values[known]

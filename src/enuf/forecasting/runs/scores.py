@@ -10,7 +10,7 @@ import numpy as np
 from enuf.base.arrays import Floats
 from enuf.base.errors import DataError, UsageError
 from enuf.data.tables.table import Table, listed, match_names
-from enuf.forecasting.extrapolating.scale import names_a_score, says, words_of
+from enuf.forecasting.extrapolating.scale import names_a_score, says, says_percent, words_of
 from enuf.forecasting.runs import hints
 from enuf.forecasting.runs.cells import has_percent_signs, mostly_numbers, read_scores, written
 from enuf.forecasting.runs.sizes import Sizes
@@ -168,12 +168,14 @@ def _is_aside(scores: Scores) -> bool:
 
 def _among(found: list[Scores], sizes: Sizes) -> list[Scores]:
     """Those that are scores, with the named ones first."""
-    found = [each for each in found if not _is_aside(each) and not np.isnan(each.values).all()]
+    found = [each for each in found if not np.isnan(each.values).all()]
     found = [each for each in found if not _END_OF_RANGE.fullmatch(each.name)] or found
+    unnamed = [it for it in found if not (_is_named(it.name) or says(it.name, hints.SPREAD))]
+    found = [each for each in found if not _is_aside(each)]
     named = [each for each in found if _is_named(each.name)]
     varying = [each for each in named if np.nanmin(each.values) < np.nanmax(each.values)]
-    trends = [(it, _trend(it.by_row, sizes.values)) for it in found if not _is_named(it.name)]
-    learning = [each for each, trend in trends if trend == "learns"]
+    trends = [(it, _trend(it.by_row, sizes.values)) for it in unnamed]
+    learning = [each for each, trend in trends if trend == "learns" and not _is_aside(each)]
     measured = [each for each in learning if _looks_measured(each.values)]
     if varying:
         return varying + measured
@@ -184,6 +186,7 @@ def _among(found: list[Scores], sizes: Sizes) -> list[Scores]:
         each
         for each, trend in trends
         if trend != "other" and any(_are_alike([each, it]) for it in measured)
+        if not _is_aside(each) or (trend == "learns" and _looks_measured(each.values))
     ]
 
 
@@ -227,8 +230,27 @@ def _by_model(chosen: list[Scores]) -> list[Scores]:
                 replace(each, name=found["score"], model=found["model"], entry=each.name)
                 for each, found in zip(chosen, matches, strict=True)
             ]
+    if all(names_a_score(each.name) for each in chosen):
+        return _by_qualifier(chosen)
     if any(_is_named(each.name) or says(each.name, hints.HELD_OUT) for each in chosen):
         return chosen
     if not _are_alike(chosen):
         return chosen
     return [replace(each, name="score", model=each.name, entry=each.name) for each in chosen]
+
+
+def _by_qualifier(chosen: list[Scores]) -> list[Scores]:
+    """svm_acc and rf_acc are two models, but macro_f1 and micro_f1 are two scores."""
+    words = [hints.without_split(each.name.replace("%", "")) for each in chosen]
+    scores = {"_".join(filter(names_a_score, each)) for each in words}
+    models = [" ".join(word for word in each if not names_a_score(word)) for each in words]
+    if len(scores) > 1 or "loss" in scores or len(set(models) - {""}) < len(chosen):
+        return chosen
+    if any(says(model, hints.VARIANT, hints.DATA) for model in models) or not _are_alike(chosen):
+        return chosen
+    (score,) = scores
+    percent = " (%)" * any(says_percent(each.name) for each in chosen)
+    return [
+        replace(each, name=score + percent, model=model, entry=each.name)
+        for each, model in zip(chosen, models, strict=True)
+    ]

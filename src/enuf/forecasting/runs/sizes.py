@@ -43,6 +43,8 @@ def find_sizes(table: Table, given: str | None, taken: list[str]) -> Sizes:
         values, noun = (100 * values).round(9), "percent of the data"
     elif says_percent(column):
         noun = "percent of the data"
+    elif counts and noun == "instances" and not _is_whole(values) and not _is_count(words[-1]):
+        noun = words[-1]  # data_GB
     elif counts and noun == "instances":
         _refuse(table, column, parts, "a fraction among counts")
     _refuse(table, column, (values < 0) | (values >= 1e18), "a size must be a number of instances")
@@ -65,6 +67,10 @@ def _is_named(name: str) -> bool:
     return bool(words) and all(says(word, hints.AMOUNT, hints.TRAINING) for word in words)
 
 
+def _is_count(word: str) -> bool:
+    return says(word, hints.DATA, hints.AMOUNT, hints.TRAINING)
+
+
 def _choose(table: Table, taken: list[str]) -> str:
     names = [
         name
@@ -82,6 +88,8 @@ def _choose(table: Table, taken: list[str]) -> str:
     fitting = {name: it for name, it in named.items() if _span(it) > 1 and not _is_index(it)}
     if fitting:
         fitting = _whole_if_any(fitting)
+        if not any(says(name, hints.DATA, hints.TRAINING) for name in fitting):
+            fitting |= {name: it for name, it in _unnamed(table, names) if _is_large_grid(it)}
         first, *others = fitting.values()
         if all(_in_proportion(first, other) for other in others):
             return max(fitting, key=lambda name: len(np.unique(fitting[name])))
@@ -122,6 +130,12 @@ def _whole_if_any(columns: dict[str, Floats]) -> dict[str, Floats]:
 def _span(values: Floats) -> float:
     positive = values[values > 0]
     return float(positive.max() / positive.min()) if len(positive) else 0
+
+
+def _is_large_grid(values: Floats) -> bool:
+    """Whether a few large counts were each run several times. Beside D, N may be parameters."""
+    few = 2 < len(np.unique(values)) <= len(values) / 2
+    return few and _is_whole(values) and values.min() >= 1000 and _span(values) >= _LEAST_SPAN
 
 
 def _is_whole(values: Floats) -> bool:
