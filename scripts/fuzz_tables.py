@@ -105,6 +105,14 @@ def curves(_):
     runs = b"size,accuracy,loss\n100,0.7,2\n200,0.76,1.5\n400,0.8,1.2\n400,0.81,\n800,0.83,1.1\n"
     return [
         runs,
+        b"model,seed,n,f1\n"
+        + b"".join(
+            b"%s,%d,%dk,0.%d%d\n" % (model, seed, size, base + size, seed)
+            for model, base in ((b"a", 50), (b"b", 70))
+            for seed in (1, 2)
+            for size in (1, 2, 4)
+        ),
+        b"model,100,200,400\na,0.5,0.6,0.65\nb,0.4,0.6,0.7\n",
         b"Runs\n\nn;error\n1.000;30,5%\n2.000;25%\n4.000;22%\n8.000;20%\n",
     ], lambda path: enuf.forecast(curve=path)
 

@@ -1,6 +1,7 @@
 """The program in a shell: redirections, terminals, locales and limits."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pytest
 import enuf
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses a POSIX shell and /dev")
+PROGRESS = re.compile("enuf: (compiling|reading)")
 RED = "\x1b[31m"
 
 
@@ -21,7 +23,7 @@ def shell(tmp_path):
         script = f'enuf() {{ "{sys.executable}" -m enuf "$@"; }}; {line}'
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
         done = subprocess.run(["sh", "-c", script], cwd=tmp_path, encoding="utf-8", **streams)
-        said = [line for line in done.stderr.splitlines() if "compiling" not in line]
+        said = [line for line in done.stderr.splitlines() if not PROGRESS.match(line)]
         return done.returncode, done.stdout, said
 
     return run

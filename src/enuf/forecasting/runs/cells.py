@@ -10,9 +10,9 @@ from enuf.base.errors import DataError
 from enuf.data.tables.arrow import pa, to_cells
 from enuf.data.tables.table import Table
 
-_DIGITS = r"[-+−]?[.,]?\d[\d\s.,'’_]*(?:[eE][-+]?\d+)?\s*%?"
+_DIGITS = r"[-+−]?[.,]?\d[\d\s.,'’_]*+(?:[eE][-+]?\d+)?\s*+%?"
 _SIZE = re.compile(
-    rf"[~≈]?({_DIGITS})(?:([kKMBGT]|thousand|million|billion)\b)?[\s-]*([^\W\d_]*)"
+    rf"[~≈]?({_DIGITS})(?:([kKMBGT]|thousand|million|billion)\b)?[\s-]*+([^\W\d_]*)"
     r"\s*(?:\(.*\))?|[^\W\d_]+ \((.*)\)"
 )
 _SCORE = re.compile(rf"(?:tensor\(|np\.float\d+\()?({_DIGITS})\s*(?:(?:±|\+/?-|\(|, \w+=).*|\))?")
@@ -73,8 +73,8 @@ def read_sizes(table: Table, name: str) -> tuple[Floats, str]:
     # Beside 1.5k, 1,000 is still a thousand, so each kind of cell is read apart.
     plain = np.array(multiples) == 1
     whole = _numbers(table, name, np.where(plain, digits, "").tolist(), whole=True)
-    scaled = _numbers(table, name, np.where(plain, "", digits).tolist()) * multiples
-    return np.where(plain, whole, scaled.round()), unit
+    scaled = _numbers(table, name, np.where(plain, "", digits).tolist()).clip(-1e18, 1e18)
+    return np.where(plain, whole, (scaled * multiples).round()), unit
 
 
 def read_scores(table: Table, name: str) -> Floats:

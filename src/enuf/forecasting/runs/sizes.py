@@ -30,8 +30,9 @@ def find_sizes(table: Table, given: str | None, taken: list[str]) -> Sizes:
     """`taken` holds the columns that the user gave another role."""
     column = table.find(given) if given else _choose(table, taken)
     values, unit = read_sizes(table, column)
-    if (multiple := _MULTIPLE.search(column)) and np.nanmax(values, initial=0) < 1e4:
+    if (multiple := _MULTIPLE.search(column)) and np.nanmax(abs(values), initial=0) < 1e4:
         values = (values * MULTIPLES[multiple[0].lower()]).round()
+    _refuse(table, column, (values < 0) | (values >= 1e18), "a size must be a number of instances")
     words = words_of(_MULTIPLE.sub(" ", hints.own_part(column)))
     plurals = [word for word in words if re.match(r".{3,}s$", word)]
     noun = unit or next((it for it in plurals[::-1] if it not in _JUST_INSTANCES), "instances")
@@ -47,7 +48,6 @@ def find_sizes(table: Table, given: str | None, taken: list[str]) -> Sizes:
         noun = words[-1]  # data_GB
     elif counts and noun == "instances":
         _refuse(table, column, parts, "a fraction among counts")
-    _refuse(table, column, (values < 0) | (values >= 1e18), "a size must be a number of instances")
     if 0 < (largest := np.nanmax(values, initial=0)) < 50 and largest % 1:
         values, noun = 1000 * values, f"thousandths ({noun})"  # today's size is a whole number
     return Sizes(column, values, noun)
@@ -129,7 +129,7 @@ def _whole_if_any(columns: dict[str, Floats]) -> dict[str, Floats]:
 
 def _span(values: Floats) -> float:
     positive = values[values > 0]
-    return float(positive.max() / positive.min()) if len(positive) else 0
+    return float(positive.max()) / float(positive.min()) if len(positive) else 0
 
 
 def _is_large_grid(values: Floats) -> bool:
@@ -149,4 +149,6 @@ def _is_index(values: Floats) -> bool:
 def _in_proportion(first: Floats, second: Floats) -> bool:
     """Whether two columns are one size in two units, as sentences and tokens are."""
     both = (first > 0) & (second > 0) & np.isfinite(first + second)
-    return bool(both.any()) and _span(first[both] / second[both]) < _LEAST_SPAN
+    return bool(both.any()) and bool(
+        np.ptp(np.log(first[both]) - np.log(second[both])) < np.log(_LEAST_SPAN)
+    )
