@@ -151,7 +151,7 @@ def test_a_note_beside_a_sheet_is_a_column(read):
 def test_a_small_file_cannot_make_a_huge_grid(read):
     for name, content in [
         ("t.xlsx", workbook(("XFD9000", "stray"))),
-        ("t.csv", "a,b\n" + "1,2\n" * 5000 + "," * 5000),
+        ("t.csv", "a," * 5000 + "\n" * 5000),
     ]:
         with pytest.raises(DataError, match="99% of the cells are absent"):
             read(content, name)
@@ -247,7 +247,7 @@ def test_a_tagged_folder_leaves_out_its_notes(tmp_path):
 def test_files_are_joined_by_column_name(tmp_path):
     (tmp_path / "1.csv").write_text("word,label\na,x\n")
     (tmp_path / "2.tsv").write_text("Label\tword\textra\nnull\tNA\t1\nx\t007\t2\n")
-    assert cells(read_table(tmp_path)) == CLEAN
+    assert cells(read_table(tmp_path)) == CLEAN | {"extra": [None, "1", "2"]}
 
 
 @pytest.mark.parametrize(

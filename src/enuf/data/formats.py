@@ -4,6 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from enuf.base.errors import DataError
@@ -13,6 +14,8 @@ HEAD_BYTES = 1 << 14
 """How much of a file is looked at."""
 
 _RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+_SPAN_TAG = re.compile(r"O|[BIESLU]-.+")
+_NOT_WORDS = ("# ", "-DOCSTART-")
 _COUNT_LINE = re.compile(rb"[^\t]+\t\d+\s*")
 
 
@@ -27,6 +30,8 @@ class Format:
     """A pattern for how the file's bytes start."""
     looks_like: Callable[[str], object] | None = None
     """Whether a table that starts like this, and whose name says nothing, has this format."""
+    saved_as: tuple[str, ...] = ()
+    """The formats whose extensions such a file may have as well."""
 
 
 def looks_conllu(head: str) -> bool:
@@ -37,6 +42,19 @@ def looks_tagged(head: str) -> bool:
     """Whether nearly every token has a slash. A header has none, and the last may be cut."""
     tagged = ["/" in token for token in head[: HEAD_BYTES // 8].split()]
     return tagged[:1] == [True] and sum(tagged) >= 0.9 * (len(tagged) - 1)
+
+
+def looks_like_sentences(head: str) -> bool:
+    """Whether blank lines part runs of lines, each of a word, tabs and a tag, with no header."""
+    runs = [run.split("\n") for run in re.split(r"\n\s*\n", head.rpartition("\n")[0].strip())]
+    rows = [line.split("\t") for run in runs for line in run if not line.startswith(_NOT_WORDS)]
+    if len(runs) < 2 or len(rows) <= len(runs) or min(map(len, rows)) < 2:
+        return False
+    tags = [row[-1].strip() for row in rows]
+    if all(map(_SPAN_TAG.fullmatch, tags[1:])) and len(set(tags[1:])) > 1:
+        return True
+    words = sum(" " not in row[0] for row in rows) > 0.9 * len(rows)
+    return words and len(runs) > 2 + len(rows) / 100 and tags[0] in tags[1:]
 
 
 def looks_like_counts(start: bytes) -> bool:
@@ -63,13 +81,21 @@ _HTML = rb"(?i)\s*(<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(!doctype\s+html|html|head|bo
 _TABLE = [
     Format("text", "text", (".txt", ".text", ".tok")),
     Format("jsonl", "rows", (".jsonl", ".ndjson", ".json"), "records:read_records", None, _JSON),
-    Format("csv", "rows", (".csv",), "spreadsheets:read_delimited"),
-    Format("tsv", "rows", (".tsv", ".tab"), "spreadsheets:read_delimited"),
+    Format("csv", "rows", (".csv",), "delimited:read_delimited"),
+    Format("tsv", "rows", (".tsv", ".tab"), "delimited:read_delimited"),
     Format("parquet", "rows", (".parquet", ".pq"), "records:read_parquet", b"PAR1"),
-    Format("xlsx", "rows", (".xlsx", ".xlsm"), "spreadsheets:read_workbook", b"PK\3\4"),
+    Format("xlsx", "rows", (".xlsx", ".xlsm"), "workbooks:read_workbook", b"PK\3\4"),
     Format("conllu", "sequences", (".conllu",), "annotated:read_conllu", None, looks_conllu),
     Format("tagged", "sequences", (".tagged",), "annotated:read_tagged", None, looks_tagged),
-    Format("columns", "sequences", (".columns",), "annotated:read_columns"),
+    Format(
+        "columns",
+        "sequences",
+        (".columns", ".conll", ".iob", ".bio"),
+        "annotated:read_columns",
+        None,
+        looks_like_sentences,
+        ("tsv",),
+    ),
     Format("counts", "counts", (".counts", ".count")),
     Format("arpa", "model", (".arpa", ".lm")),
     Format("enuf", "model", (".enuf",)),
@@ -94,6 +120,16 @@ def named_format(path: PathName) -> Format | None:
 def format_of(path: PathName, given: str | None = None) -> Format:
     """The format that was given, or that the extension stands for, or else text."""
     return FORMATS[given] if given else named_format(path) or FORMATS["text"]
+
+
+def without_bookkeeping(folder: PathName, files: list[Path]) -> list[Path]:
+    """Spark and its kin name their data part-N, and start all other names with an underscore."""
+    if not any(it.name.startswith("part-") or format_of(it).name == "parquet" for it in files):
+        return files
+    inside = {file: file.parts[len(Path(folder).parts) :] for file in files}
+    if any("_delta_log" in parts for parts in inside.values()):
+        raise DataError(f"{folder}: a Delta table, which keeps old rows too; export it as Parquet")
+    return [file for file in files if not any(it.startswith("_") for it in inside[file])]
 
 
 def starts_as(format: Format, head: bytes) -> bool:

@@ -269,7 +269,9 @@ class Classifier:
     ) -> Table:
         wanted = [label, *needed] if label is not None and y is None else needed
         reading = {name: value for name, value in reading.items() if value is not None}
-        table = read_table(X, wanted=wanted, **{"columns": self.columns, **reading})
+        table = read_table(
+            X, wanted=wanted, empty_rows=label is None, **{"columns": self.columns, **reading}
+        )
         if y is None or label is None:
             return table
         labels = to_cells(y if getattr(y, "ndim", 1) == 1 else np.ravel(y))

@@ -6,6 +6,8 @@ import numpy as np
 
 from enuf.base.arrays import Array, Integers
 from enuf.base.errors import DataError
+from enuf.base.files import format_suffix
+from enuf.data.formats import HEAD_BYTES, looks_conllu
 from enuf.data.tables.arrow import Text, Texts, matches, pa, pc, to_numpy
 from enuf.data.tables.file import TableFile
 from enuf.data.tables.table import Table, has_names
@@ -47,11 +49,16 @@ def read_columns(file: TableFile) -> Table:
 
     The first line is a header only if it has the names that are asked for.
     """
+    if format_suffix(file.path) == ".conll" and looks_conllu(file.text.head(HEAD_BYTES)):
+        return read_conllu(file)
     lines, name, names = _lines(file.text), file.name, file.columns
     new_document = matches(lines, "^-DOCSTART-")
     blank = matches(lines, "^$") | new_document
-    rows = np.flatnonzero(~blank)
+    rows = np.flatnonzero(~blank & ~matches(lines, r"^# (id |\S+ = )"))
     split = pc.ascii_split_whitespace(lines.take(rows))
+    if len(pc.unique(pc.list_value_length(split))) > 1:
+        tabbed = matches(lines, "\t")[rows].all()  # then a cell may hold a space
+        split = pc.split_pattern(lines.take(rows), "\t") if tabbed else split
     first, asked = split[0].as_py() if len(rows) else [], names or file.wanted
     if not all(map(str.isdigit, asked)) and has_names(first, asked):
         names, rows, split = first, rows[1:], split[1:]

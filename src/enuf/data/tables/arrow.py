@@ -81,12 +81,38 @@ def to_cells(values: Any) -> Any:
     values = list(values) if isinstance(values, Iterator) else values  # it may be read twice
     try:
         cells = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    except (pa.ArrowException, OverflowError, UnicodeError):
         cells = None
+    if cells is None and any(isinstance(value, list) for value in values):
+        lists = [it if it is None or isinstance(it, list) else [it] for it in values]
+        spelt = [it and list(map(_spelt, it)) for it in lists]
+        cells = pa.array(spelt, pa.list_(pa.large_string()))
     # PyArrow cannot spell the kinds that pandas adds to it, such as the intervals of `cut`.
     if cells is None or "extension<" in str(cells.type):
         cells = pa.array([_spelt(value) for value in values], pa.large_string())
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def is_list(kind: Any) -> bool:
+    kinds = pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list
+    return any(is_kind(kind) for is_kind in kinds)
+
+
+def to_lists(cells: Any) -> Any:
+    """Each cell as a list of one."""
+    values = cells.combine_chunks()
+    offsets = pa.array(np.arange(len(values) + 1, dtype=np.int32))
+    return pa.chunked_array([pa.ListArray.from_arrays(offsets, values, mask=values.is_null())])
+
+
+def unlisted(cells: Any) -> Any:
+    """Lists as their one item, or null if they have none. If any has several, all stay lists."""
+    if not is_list(cells.type):
+        return cells
+    lengths = to_numpy(pc.list_value_length(cells).fill_null(0))
+    if lengths.max(initial=0) > 1:
+        return cells
+    return pc.list_flatten(cells).take(pa.array(np.cumsum(lengths) - 1, mask=lengths == 0))
 
 
 def places_in(known: Texts, texts: Texts) -> Array:
@@ -132,8 +158,10 @@ def matches(texts: Texts, pattern: str) -> Array:
 
 def _spelt(value: object) -> str | None:
     """One value as PyArrow would spell a whole column of its kind."""
+    if isinstance(value, str):  # JSON allows half of a surrogate pair, but UTF-8 does not
+        return value.encode(errors="replace").decode()
     try:
         text: str | None = to_spelling(pa.array([value], from_pandas=True))[0].as_py()
-    except (pa.ArrowException, OverflowError):
-        return str(value)
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        return _spelt(str(value))
     return text

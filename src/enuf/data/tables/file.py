@@ -19,6 +19,8 @@ class TableFile:
     """Columns that must be there. They help to find the header under a title."""
     columns: Sequence[str] | None
     """Names for the columns of a table with no header."""
+    empty_rows: bool = False
+    """Whether a row of empty cells is kept."""
 
     @property
     def name(self) -> str:

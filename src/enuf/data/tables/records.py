@@ -1,17 +1,19 @@
 """Tables whose cells have kinds: JSON, Parquet, data frames and other Python objects."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import orjson
 
 from enuf.base.errors import DataError, UsageError, import_extra
 from enuf.data.tables.arrow import pa, pc, to_cells, to_texts
 from enuf.data.tables.file import TableFile
-from enuf.data.tables.table import Table, check_shape, listed, named, unreadable
+from enuf.data.tables.table import Table, check_shape, has_names, listed, named, unreadable
+
+_FILLED = re.compile(r"\S")
 
 
 def read_parquet(file: TableFile) -> Table:
@@ -26,25 +28,58 @@ def read_parquet(file: TableFile) -> Table:
 
 
 def read_records(file: TableFile) -> Table:
-    text, name = file.text, file.name
     arrow_json = import_extra("pyarrow.json", "tables")
-    with suppress(pa.ArrowException):  # PyArrow refuses a field whose kind varies
-        table = _flat(arrow_json.read_json(pa.BufferReader(text.data)))
-        if not any(map(_rewritten, table.columns)):
-            return _from_arrow(table, name)
-    records = []
-    one_array = re.match(rb"\s*\[", text.data)
-    for number, line in enumerate([text.data] if one_array else text.data.split(b"\n"), 1):
+    with suppress(pa.ArrowException, UnicodeError):  # PyArrow refuses a field whose kind varies
+        table = _flat(arrow_json.read_json(pa.BufferReader(file.text.data)))
+        table.validate(full=True)
+        if len(table) > 1 and not any(map(_rewritten, table.columns)):
+            return _from_arrow(table, file.name)
+    return from_records(parse_records(file), file.name)
+
+
+def parse_records(file: TableFile) -> list[dict[str, Any]]:
+    """The JSON objects that follow one another, or that an array or one outer object holds."""
+    text, decode = file.text.data.decode(), json.JSONDecoder().raw_decode
+    records, end = [], 0
+
+    def refusal(at: int, cause: str) -> DataError:
+        line = text.count("\n", 0, min(at, len(text.rstrip()))) + 1
+        return DataError(f"{file.name}, line {line}: {cause}")
+
+    while start := _FILLED.search(text, end):
         try:
-            found = orjson.loads(line) if line.strip() else []
-        except orjson.JSONDecodeError as error:
-            place = f"{name}, line {number + error.lineno - 1}"
-            raise DataError(f"{place}: not JSON ({error.msg})") from None
+            found, end = decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "too long or too deep")
+            raise refusal(getattr(error, "pos", start.start()), f"not JSON ({cause})") from None
         found = found if isinstance(found, list) else [found]
         if not all(isinstance(record, dict) for record in found):
-            raise DataError(f"{name}, line {number}: not a JSON object")
+            raise refusal(start.start(), "not a JSON object")
         records += found
-    return _from_columns(_by_column(records, name), name)
+    return _unwrapped(records[0], file.wanted) if len(records) == 1 else records
+
+
+def _unwrapped(only: dict[str, Any], wanted: Sequence[str]) -> list[dict[str, Any]]:
+    """The rows in a file's one object: its one list of records, or pandas's columns."""
+    values = list(only.values())
+    lists = [it for it in values if isinstance(it, list) and it and all(map(_is_record, it))]
+    if len(lists) == 1 and not (wanted and has_names(list(only), wanted)):
+        return lists[0]
+    keys = {tuple(it) if _is_record(it) else () for it in values}
+    if len(keys) == 1 and (rows := keys.pop()) and all(map(str.isdigit, rows)):
+        return [{title: column[row] for title, column in only.items()} for row in rows]
+    return [only]
+
+
+def _is_record(value: object) -> bool:
+    return isinstance(value, dict)
+
+
+def from_records(records: Sequence[Mapping[str, Any]], name: str) -> Table:
+    try:
+        return _from_columns(_by_column(records, name), name)
+    except RecursionError:
+        raise DataError(f"{name}: the records are nested too deeply") from None
 
 
 def _rewritten(column: Any) -> bool:
@@ -76,7 +111,16 @@ def from_memory(source: Any, columns: Sequence[str] | None) -> Table:
 def _by_column(records: Sequence[Mapping[str, Any]], name: str) -> dict[str, list[Any]]:
     titles = dict.fromkeys(title for record in records for title in record)
     check_shape(name, len(records), len(titles), sum(map(len, records)))
-    return {title: [record.get(title) for record in records] for title in titles}
+    columns: dict[str, list[Any]] = {}
+    for title in titles:
+        values = [record.get(title) for record in records]
+        title = str(title).encode(errors="replace").decode()
+        if any(map(_is_record, values)) and all(_is_record(it) or it is None for it in values):
+            inner = _by_column([value or {} for value in values], name)
+            columns |= {f"{title}.{field}": column for field, column in inner.items()}
+        else:
+            columns[title] = values
+    return columns
 
 
 def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:

@@ -10,7 +10,7 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Floats, Integers
 from enuf.base.errors import DataError, UsageError
-from enuf.data.tables.arrow import SAMPLE, Texts, pa, pc, to_numpy, to_spelling, to_texts
+from enuf.data.tables.arrow import SAMPLE, Texts, pa, pc, to_numpy, to_spelling, to_texts, unlisted
 from enuf.data.tables.classes import class_names, doubtful
 from enuf.data.tables.gaps import are_gaps
 from enuf.data.tables.numbers import Numerals, UnreadableError, plain_numbers
@@ -64,6 +64,8 @@ class Table:
     notices: tuple[str, ...] = ()
     decimal: str | None = None
     """The decimal mark, where the format or the first rows show it."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Other names for columns, such as those that they had in the file."""
     _columns: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
     _labels: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
 
@@ -87,11 +89,16 @@ class Table:
 
     def find(self, name: str) -> str:
         """The column's real name. Case and spaces may differ; a wrong name lists the real ones."""
-        found = match_names(name, self.names)
+        found = match_names(name, self.names) or match_names(
+            self.aliases.get(name, name), self.names
+        )
         if len(found) == 1:
             return found[0]
         problem = "several columns are named" if found else "no column is named"
         raise UsageError(f"{self.name}: {problem} {name!r}; the columns are {listed(self.names)}")
+
+    def has(self, name: str) -> bool:
+        return bool(match_names(name, self.names)) or name in self.aliases
 
     def is_flat(self, name: str) -> bool:
         """Whether each cell is one value, and not a list or a record."""
@@ -211,7 +218,7 @@ class Table:
             raise DataError(f"{self.place(row)}, column {name!r}: {error}") from None
 
     def _strings(self, name: str) -> Texts:
-        cells = self.cells[name]
+        cells = unlisted(self.cells[name])
         try:
             return cells if cells.type == pa.string() else to_spelling(cells)
         except pa.ArrowException:

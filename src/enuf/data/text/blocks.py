@@ -18,7 +18,7 @@ from enuf.data.decoding import (
     read_text,
     without_byte_order_marks,
 )
-from enuf.data.formats import HEAD_BYTES, format_of, looks_like_counts
+from enuf.data.formats import HEAD_BYTES, format_of, looks_like_counts, without_bookkeeping
 from enuf.data.inputs import Input, Origins, Reading, describe, no_origins
 from enuf.data.text.characters import DOCUMENT_BYTE
 from enuf.data.text.from_jsonl import read_records, text_of
@@ -132,7 +132,7 @@ def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator
 
     A few PDF or Word files beside the text are papers about it. If they are the most, they are it.
     """
-    files = _without_bookkeeping(path, find_files(path))
+    files = without_bookkeeping(path, find_files(path))
     skipped: list[NotTextError] = []
     for done, file in enumerate(files):
         format = format_of(file, reading.format)
@@ -153,16 +153,6 @@ def _read_path(path: PathName, reading: Reading, notices: list[str]) -> Iterator
     if skipped:
         example = str((documents or skipped)[0]).partition(";")[0]
         notices.append(f"{path}: left out {len(skipped):,} with no plain text, such as {example}")
-
-
-def _without_bookkeeping(folder: PathName, files: list[Path]) -> list[Path]:
-    """Spark and its kin name their data part-N, and start all other names with an underscore."""
-    if not any(
-        file.name.startswith("part-") or format_of(file).name == "parquet" for file in files
-    ):
-        return files
-    depth = len(Path(folder).parts)
-    return [file for file in files if not any(it.startswith("_") for it in file.parts[depth:])]
 
 
 def _read_file(path: Path, reading: Reading) -> Iterator[Block]:

@@ -11,7 +11,8 @@ from enuf.base.files import files_of
 from enuf.data.formats import format_of
 from enuf.data.inputs import Reading, paths_or_texts
 from enuf.data.tables.arrow import Texts, matches, pa, pc, to_texts
-from enuf.data.tables.read import join_tables, read_table
+from enuf.data.tables.joining import join_tables
+from enuf.data.tables.read import read_table
 from enuf.data.tables.table import Column, Table, listed, match_names
 from enuf.data.text.corpus import read_corpus
 from enuf.data.text.vocabulary import BEGIN, END
