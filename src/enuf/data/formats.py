@@ -76,10 +76,50 @@ def looks_like_counts(start: bytes) -> bool:
     return 3 <= len(ngrams) == len(lines) and max(lengths) <= 9 and alike
 
 
-_JSON = re.compile(r'\s*\{\s*"').match
+def _has_fields(*patterns: str) -> Callable[[str], bool]:
+    """A test for JSON with a field for each pattern, or for a header with a name for each."""
+
+    def test(head: str) -> bool:
+        if not re.match(r"\s*[\[{]", head):
+            names = re.findall(r"\w+", head.partition("\n")[0])
+            head = "".join(f'"{name}": ' for name in names)
+        return all(re.search(f'"(?:{pattern})', head) for pattern in patterns)
+
+    return test
+
+
+_EXPORTS = ("jsonl", "csv", "tsv")
+_LABEL_STUDIO = _has_fields(
+    r'(annotations|completions)":\s*\[|annotation_id":', r'from_name":|lead_time":'
+)
+_PRODIGY = _has_fields(r'answer":\s*"(accept|reject|ignore)"', r'(text|_task_hash)":')
+_DOCCANO = _has_fields(
+    r'(text|data)":\s*"',
+    r'(labels?|cats|entities)":',
+    r'Comments":|(labels?|entities)":\s*\[\s*(\[\s*\d+,\s*\d+,\s*"|\{[^}]*"start(_offset)?":)',
+)
+_FASTTEXT = re.compile(r"\s*([^\n]*[ \t])?__label__[^\s,]+,?\s").match
+_ARFF = re.compile(r"(?i)(\s*%.*\n)*\s*@relation\s").match
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"').match
 _HTML = rb"(?i)\s*(<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(!doctype\s+html|html|head|body)[\s>]"
 _TABLE = [
     Format("text", "text", (".txt", ".text", ".tok")),
+    Format(
+        "label-studio",
+        "rows",
+        (),
+        "labelling.label_studio:read_label_studio",
+        None,
+        _LABEL_STUDIO,
+        _EXPORTS,
+    ),
+    Format("prodigy", "rows", (), "labelling.prodigy:read_prodigy", None, _PRODIGY, ("jsonl",)),
+    Format("doccano", "rows", (), "labelling.doccano:read_doccano", None, _DOCCANO, _EXPORTS),
+    Format(
+        "fasttext", "rows", (), "labelling.fasttext:read_fasttext", None, _FASTTEXT, ("csv", "tsv")
+    ),
+    Format("arff", "rows", (".arff",), "labelling.arff:read_arff", None, _ARFF),
+    Format("folders", "rows", (), "labelling.class_folders:read_class_folders"),
     Format("jsonl", "rows", (".jsonl", ".ndjson", ".json"), "records:read_records", None, _JSON),
     Format("csv", "rows", (".csv",), "delimited:read_delimited"),
     Format("tsv", "rows", (".tsv", ".tab"), "delimited:read_delimited"),

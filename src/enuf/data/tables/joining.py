@@ -6,7 +6,7 @@ import numpy as np
 
 from enuf.base.arrays import Integers, offsets_of
 from enuf.base.errors import DataError
-from enuf.data.tables.arrow import is_list, pa, to_lists, to_spelling, to_texts
+from enuf.data.tables.arrow import is_list, pa, to_lists, to_spelling
 from enuf.data.tables.table import Table, match_names
 
 
@@ -56,8 +56,9 @@ def _joined(parts: list[Any], title: str, widest: Table) -> Any:
     try:
         kinds = {part.type for part in parts} - {pa.null()}
         if len(kinds) > 1 and any(map(is_list, kinds)):
-            parts = [it if is_list(it.type) else to_lists(to_texts(it)) for it in parts]
-            kinds = {max((kind for kind in kinds if is_list(kind)), key=_holds_values)}
+            parts = [it if is_list(it.type) else to_lists(it) for it in parts]
+            schemas = [pa.schema({title: part.type}) for part in parts]
+            kinds = set(pa.unify_schemas(schemas, promote_options="permissive").types)
         elif len(kinds) > 1:
             parts, kinds = list(map(to_spelling, parts)), {pa.large_string()}
         kind = next(iter(kinds), pa.null())
@@ -66,7 +67,3 @@ def _joined(parts: list[Any], title: str, widest: Table) -> Any:
         raise DataError(
             f"{widest.name}: column {title!r} holds another kind of value in another file"
         ) from None
-
-
-def _holds_values(kind: Any) -> bool:
-    return not pa.types.is_null(kind.value_type)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from enuf.base.errors import DataError, UsageError, import_extra
-from enuf.data.tables.arrow import pa, pc, to_cells, to_texts
+from enuf.data.tables.arrow import pa, pc, to_cells, to_texts, unlisted
 from enuf.data.tables.file import TableFile
 from enuf.data.tables.table import Table, check_shape, has_names, listed, named, unreadable
 
@@ -22,9 +22,20 @@ def read_parquet(file: TableFile) -> Table:
     try:
         table = parquet.ParquetFile(pa.BufferReader(data)).read()
         table.validate(full=True)  # reading does not check that text is UTF-8
-        return _from_arrow(table, name)
+        return _from_arrow(_with_tag_names(table), name)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise unreadable(name, "Parquet file", error) from None
+
+
+def _with_tag_names(table: Any) -> Any:
+    """Hugging Face saves tags as numbers, and their names beside the schema."""
+    for place, title in enumerate(table.column_names):
+        with suppress(LookupError, TypeError, ValueError):
+            feature = json.loads(table.schema.metadata[b"huggingface"])["info"]["features"][title]
+            names, lists = pa.array(feature["feature"]["names"]), table[place].combine_chunks()
+            tags = names.take(pc.if_else(pc.less(lists.values, 0), None, lists.values))
+            table = table.set_column(place, title, type(lists).from_arrays(lists.offsets, tags))
+    return table
 
 
 def read_records(file: TableFile) -> Table:
@@ -34,11 +45,13 @@ def read_records(file: TableFile) -> Table:
         table.validate(full=True)
         if len(table) > 1 and not any(map(_rewritten, table.columns)):
             return _from_arrow(table, file.name)
-    return from_records(parse_records(file), file.name)
+    records = parse_records(file)
+    rows = _unwrapped(records[0], file.wanted) if len(records) == 1 else records
+    return from_records(rows, file.name)
 
 
 def parse_records(file: TableFile) -> list[dict[str, Any]]:
-    """The JSON objects that follow one another, or that an array or one outer object holds."""
+    """The JSON objects that follow one another, or that an array holds."""
     text, decode = file.text.data.decode(), json.JSONDecoder().raw_decode
     records, end = [], 0
 
@@ -56,7 +69,7 @@ def parse_records(file: TableFile) -> list[dict[str, Any]]:
         if not all(isinstance(record, dict) for record in found):
             raise refusal(start.start(), "not a JSON object")
         records += found
-    return _unwrapped(records[0], file.wanted) if len(records) == 1 else records
+    return records
 
 
 def _unwrapped(only: dict[str, Any], wanted: Sequence[str]) -> list[dict[str, Any]]:
@@ -137,6 +150,11 @@ def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:
 def _from_arrow(table: Any, name: str) -> Table:
     table = _flat(table)
     cells = named(zip(table.column_names, map(_plain, table.columns), strict=True))
+    cells |= {
+        title: unlisted(cells[title])
+        for title in ("label", "labels")
+        if title in cells and "tokens" not in cells
+    }
     return Table(cells, np.arange(1, len(table) + 1, dtype=np.uint32), {0: name}, decimal=".")
 
 

@@ -1,0 +1,1 @@
+"""Data as labelling tools leave it, one file a format."""
