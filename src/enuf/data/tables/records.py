@@ -41,7 +41,7 @@ def _with_tag_names(table: Any) -> Any:
 def read_records(file: TableFile) -> Table:
     arrow_json = import_extra("pyarrow.json", "tables")
     with suppress(pa.ArrowException, UnicodeError):  # PyArrow refuses a field whose kind varies
-        table = _flat(arrow_json.read_json(pa.BufferReader(file.text.data)))
+        table = flattened(arrow_json.read_json(pa.BufferReader(file.text.data)))
         table.validate(full=True)
         if len(table) > 1 and not any(map(_rewritten, table.columns)):
             return _from_arrow(table, file.name)
@@ -148,7 +148,7 @@ def _from_columns(columns: Mapping[Any, Any], name: str) -> Table:
 
 
 def _from_arrow(table: Any, name: str) -> Table:
-    table = _flat(table)
+    table = flattened(table)
     cells = named(zip(table.column_names, map(_plain, table.columns), strict=True))
     cells |= {
         title: unlisted(cells[title])
@@ -168,7 +168,7 @@ def _plain(column: Any) -> Any:
     return to_texts(column) if pa.types.is_string_view(column.type) else column
 
 
-def _flat(table: Any) -> Any:
+def flattened(table: Any) -> Any:
     """Nested fields as outer.inner. PyArrow opens one level at a time."""
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()

@@ -12,7 +12,7 @@ from enuf.base.errors import DataError, import_extra
 from enuf.data.formats import Format
 from enuf.data.tables.arrow import pa
 from enuf.data.tables.read import read_table
-from enuf.data.tables.records import _flat
+from enuf.data.tables.records import flattened
 from enuf.data.tables.table import Table, match_names
 from enuf.data.text.characters import DOCUMENT_BYTE
 from enuf.data.text.spans import Spans
@@ -31,11 +31,11 @@ def read_parts(
         return
     try:
         file = import_extra("pyarrow.parquet", "tables").ParquetFile(path)
-        names = _flat(file.schema_arrow.empty_table()).column_names
+        names = flattened(file.schema_arrow.empty_table()).column_names
         name = Table(dict.fromkeys(names), np.arange(0), {0: str(path)}).find(field)
         first = 1
         for batch in file.iter_batches(_ROWS, columns=None if whole_rows else [name]):
-            part, rows = _flat(pa.table(batch)), np.arange(first, first + len(batch))
+            part, rows = flattened(pa.table(batch)), np.arange(first, first + len(batch))
             yield Table(
                 dict(zip(part.column_names, part.columns, strict=True)), rows, {0: str(path)}
             )
