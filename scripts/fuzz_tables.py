@@ -4,6 +4,7 @@ The driver, and what counts as a fault, are in fuzz.py.
 """
 
 import io
+import json
 import random
 import zipfile
 from contextlib import suppress
@@ -34,6 +35,7 @@ def table(label, format=None):
         for name in rows.names:
             with suppress(enuf.DataError):  # a nested list is not text
                 assert len(rows.column(name).ids) == len(rows.texts(name)) == rows.rows
+                rows.as_numbers(name), rows.as_times(name), rows.labels(name)
         with suppress(enuf.EnufError):
             enuf.Classifier(label=label).fit(rows).predict(rows)
 
@@ -69,6 +71,44 @@ def xlsx(folder):
 def jsonl(_):
     lines = b'{"tag": "N", "n": 1 , "in": {"w": "a"} }\n{"tag": "V", "n": 2.5 , "in": null }\n'
     return [lines, b'[ {"tag": 1 , "w": [ 1 ] }, {"tag": "x", "w": "2020-01-01" } ]'], table("tag")
+
+
+@target(".jsonl")
+def exports(_):
+    span = {"start": 0, "end": 3, "label": "X"}
+    results = [{"type": "choices", "value": {"choices": ["a"]}}]
+    results += [{"type": "labels", "value": span | {"labels": ["X"]}}]
+    records = [
+        {"text": "Ada left", "label": ["a", "b"], "Comments": []},
+        {"text": "Ada left", "label": [[0, 3, "X"]]},
+        {"text": "Ada left", "answer": "accept", "accept": ["a"], "meta": {"score": 1}},
+        {"text": "Ada left", "answer": "accept", "spans": [span], "tokens": [span]},
+        {"text": "Ada left", "topic": {"choices": ["a"]}, "annotation_id": 1, "lead_time": 2},
+        {"tokens": ["Ada", "left"], "ner_tags": [1, 0], "id": 1},
+    ]
+    for result in results:
+        done = [{"result": [result | {"from_name": "q", "to_name": "text"}]}]
+        records.append({"annotations": done, "data": {"text": "Ada left"}})
+    return [
+        f"{json.dumps(record, separators=(' , ', ': '))}\n".encode() * 2 for record in records
+    ], table("label")
+
+
+@target(".txt")
+def fasttext(_):
+    return [b"__label__a one two\nthree __label__b __label__c\n"], table("label")
+
+
+@target(".arff")
+def arff(_):
+    header = b"@relation r\n@attribute 'a b' string\n@attribute c {p,q}\n@data\n"
+    return [header + b"x , p\n?,q\n", header + b"'it\\'s' , p\n{ 0 x , 1 q }\n"], table("label")
+
+
+@target(".csv")
+def cells(_):
+    rows = "$1,200.5;12 kg;31/01/2024 8:30 PM;Jan 5, 2024;Yes\n(3);7.5kg;1/2/24;2024-01-31T00:00Z;1.0\n"
+    return [f"a;b;c;d;tag\n{rows}".encode()], table("tag")
 
 
 @target(".conllu")

@@ -81,6 +81,7 @@ def test_a_column_of_something_else(cells):
     [
         (["1", "1,234"], "row 2, column 'x': '1,234' could be 1234 or 1.234"),
         ([*MANY, "3,5"], "row 41, column 'x': '3,5' has another decimal mark"),
+        ([*MANY, "about 7"], "row 41, column 'x': 'about 7' is not a number"),
         ([*MANY, "3..5"], "row 41, column 'x': '3..5' is not a number"),
         ([f"{it} kg" for it in MANY] + ["9 lb"], "row 41, column 'x': '9 lb' is not in kg"),
     ],

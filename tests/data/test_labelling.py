@@ -115,6 +115,8 @@ def test_label_studio_spans_and_flat_exports(read):
 
 
 def test_a_broken_export_is_refused(read):
+    with pytest.raises(DataError, match="row 2: the answer is not accept, reject or ignore"):
+        read([prodigy("a", answer, accept=["x"]) for answer in ("accept", "Accept")])
     with pytest.raises(DataError, match=r"t\.jsonl: not as Prodigy writes it.*--format jsonl"):
         read([prodigy("a", "accept", spans=[{"start": 0}])])
     with pytest.raises(DataError, match="row 1: the span from 0 to 9 is not in the text"):

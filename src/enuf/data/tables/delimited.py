@@ -39,7 +39,7 @@ def read_delimited(file: TableFile) -> Table:
     rows = rows[: max(0, len(rows) - text.data.endswith(b"\n\n"))]
     blanks = alone == file.empty_rows
     body = _Parser(name, delimiter, quoted, len(header), above, blanks).columns(rows)
-    decimal = _decimal_mark(head[above:]) or ("," if delimiter == ";" else ".")
+    decimal = _decimal_mark(head[above:], delimiter)
     return table_of(name, header, body, above, decimal, alone or file.empty_rows)
 
 
@@ -68,11 +68,17 @@ def _head(text: str, delimiter: str, quoted: bool) -> tuple[list[list[str]], lis
     return rows, ends
 
 
-def _decimal_mark(rows: list[list[str]]) -> str | None:
-    """The mark that the first rows show, if they agree."""
-    found = (re.fullmatch(r"-?\d+([.,])(\d\d?|\d{4,})", cell) for row in rows for cell in row)
-    marks = {each[1] for each in found if each}
-    return marks.pop() if len(marks) == 1 else None
+def _decimal_mark(rows: list[list[str]], delimiter: str) -> str | None:
+    """The mark that the first rows show. Where commas are decimal, cells lie between semicolons."""
+    cells = "\n".join(cell for row in rows for cell in row)
+    marks: set[str] = set(
+        re.findall(r"(?m)^-?(?:\d+|\d{1,3}(?:[.,]\d{3})+)([.,])(?:\d\d?|\d{4,}) ?[%€$£]?$", cells)
+    )
+    if len(marks) == 1:
+        return marks.pop()
+    if delimiter != ";":
+        return "."
+    return "," if re.search(r"(?m)^-?\d+,\d+$", cells) else None
 
 
 def _is_regular(text: Text, delimiter: str) -> bool:

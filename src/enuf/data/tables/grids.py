@@ -1,16 +1,21 @@
 """A grid of cells as spreadsheets have it: a header, perhaps under a title, and empty rows."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from enuf.base.errors import DataError
 from enuf.data.tables.arrow import pa, pc, to_numpy, to_texts
 from enuf.data.tables.table import Table, has_names, named
 
 Row = Sequence[Any]
 
 HEAD_ROWS = 100
+_TOTAL = re.compile(r"(?i)((grand )?totals?|totale|sum|summe|gesamt|合计|合計):?")
 
 
 def find_header(head: Sequence[Row], wanted: Sequence[str], names: Row | None) -> tuple[int, Row]:
@@ -64,4 +69,20 @@ def table_of(
     if not kept.all():
         cells = {title: column.filter(kept) for title, column in cells.items()}
     lines = (np.flatnonzero(kept) + above + 1).astype(np.uint32)
-    return Table(cells, lines, {0: name}, decimal=decimal)
+    table = Table(cells, lines, {0: name}, decimal=decimal)
+    if empty_rows or not _ends_in_total(table):
+        return table
+    return replace(table, cells={title: it[:-1] for title, it in cells.items()}, lines=lines[:-1])
+
+
+def _ends_in_total(table: Table) -> bool:
+    """Whether the last row says that it is a total, and a number in it is the sum of its column."""
+    last = filled([cells[-1].as_py() for cells in table.cells.values()]) if table.rows > 2 else []
+    if not last or not _TOTAL.fullmatch(last[0]):
+        return False
+    for name in table.names:
+        with suppress(DataError):
+            numbers = table.numbers(name)
+            if numbers[-1] and np.isclose(numbers[-1], np.nansum(numbers[:-1]), rtol=1e-3):
+                return True
+    return False

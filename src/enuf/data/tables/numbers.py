@@ -14,7 +14,7 @@ from enuf.data.tables.gaps import are_gaps
 _MANY = 20
 """With no more distinct values than this, a column loses little by being taken for categories."""
 _STRAY_WORDS = 3
-_STRAY_SHARE = 0.05
+_STRAY_SHARE = 0.2
 _OTHER_MARK = {".": ",", ",": "."}
 _FACTORS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _DIGITS = r"[-+]?(?:\B[.,])?\d(?:[\d.,'’_ ]*[\d.,])?(?:[eE][-+]?\d{1,3})?"
@@ -30,6 +30,7 @@ _FORMS = {
     for mark, other in _OTHER_MARK.items()
 }
 _PADDED = r"^0\d+$"
+_CODE = r"^\pL\S*\d"
 _NO_UNIT = r"(?i)^([a-f]|st|nd|rd|th|[ap]\.?m\.?)$"  # seats, ranks and hours
 
 
@@ -93,7 +94,8 @@ class Numerals:
         if len(units) > 1 and (count <= _MANY or len(units) > 4 or matches(units, _NO_UNIT).any()):
             return False
         strays = self.texts.filter(self._strays)
-        return len(strays) <= _STRAY_SHARE * int(count) and not matches(strays, r"^\pL").any()
+        few = count > _MANY and len(strays) <= _STRAY_SHARE * count
+        return not len(strays) or bool(few and not matches(strays, _CODE).any())
 
     def mark(self, usual: str | None, known: str | None = None, whole: bool = False) -> str:
         """The decimal mark: the one that the texts show, or else `known`, or else the likely one.
@@ -115,7 +117,7 @@ class Numerals:
             return _OTHER_MARK[seen]
         if seen == usual or self._percent.any():
             return seen
-        if matches(self._units, r"\p{Sc}").any() or (usual == "." and marked.sum() > _MANY):
+        if matches(self._units, r"\p{Sc}").any() or (usual and marked.sum() > _MANY):
             return _OTHER_MARK[seen]
         point, comma = (self.read(mark)[marked.argmax()] for mark in ".,")
         raise UnreadableError(

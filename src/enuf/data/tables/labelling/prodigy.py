@@ -16,6 +16,9 @@ _OPINIONS = ("score", "priority", "pattern", "versions", "sessions")  # of a mod
 @export_reader("Prodigy")
 def read_prodigy(file: TableFile, records: list[Record]) -> Table:
     """Only an accepted answer gives a label, except where the question was yes or no."""
+    for row, record in enumerate(records, 1):
+        if record.get("answer", "accept") not in ("accept", "reject", "ignore"):
+            raise DataError(f"{file.name}, row {row}: the answer is not accept, reject or ignore")
     fields = {field for record in records for field in record}
     accepted = [record.get("answer", "accept") == "accept" for record in records]
     if "spans" in file.wanted or ("spans" in fields and not fields & {"accept", "label"}):
