@@ -12,6 +12,7 @@ nav:
   - How much data:
       - forecast.md
       - labelled.md
+      - bins.md
       - tables.md
       - runs.md
       - report.md

@@ -21,7 +21,6 @@ from benchmarks.harness import SCRATCH
 from enuf.api.text import recipe_of
 from enuf.base.defaults import FORECAST_VOCABULARY
 from enuf.base.work import working
-from enuf.counting.bins.binning import Binning
 from enuf.data.documents import Documents
 from enuf.data.folds import deal
 from enuf.data.tables.read import read_table
@@ -32,8 +31,10 @@ from enuf.forecasting.study import run_study
 from enuf.forecasting.tasks.any_learner import LearnerTask
 from enuf.forecasting.tasks.scikit_learn import Fitter
 from enuf.forecasting.tasks.text import TextTask, text_losses
+from enuf.labelled.bins_setup import BinsSetup
 from enuf.labelled.bins_task import BinsTask
-from enuf.labelled.learners.bins import CountRule
+from enuf.labelled.columns import Columns
+from enuf.labelled.count_rule import CountRule
 
 CACHE = SCRATCH / "backtest"
 RANDOM_PILOTS = {3: 1, 10: 4, 30: 2, 100: 2}  # by scale; tables, being quick, get twice as many
@@ -205,7 +206,8 @@ def _table(load, task, _):
 
     def problem_of(kept):
         table = read_table(frame[np.isin(documents, kept)])
-        task = BinsTask(table, Binning.of(table, label, chain.split(" > "), group=group), learner)
+        columns = Columns.of(table, label, group=group)
+        task = BinsTask(columns, BinsSetup.of(columns, chain.split(" > ")), learner)
         placed = task.data.placed
 
         def score(training, test):

@@ -18,7 +18,8 @@ from .estimators.estimator import Estimator, Shares
 from .estimators.tuning import Trial
 from .forecasting.comparing.estimators import Comparison
 from .forecasting.crossover import Advice
-from .labelled.classifier import Classifier, Decisions, Evaluation
+from .labelled.classifier import Classifier, Regressor
+from .labelled.evaluation import Decisions, Evaluation
 from .models.ngram.class_model import ClassModel
 from .models.ngram.info import Info
 from .models.ngram.mixture import Mixture
@@ -54,6 +55,7 @@ __all__ = [
     "Mixture",
     "Model",
     "Prediction",
+    "Regressor",
     "Score",
     "Selection",
     "Shares",

@@ -61,7 +61,9 @@ def test_a_columns_name_cannot_drive_the_terminal(cli, tmp_path):
 def test_labelled_rows_are_forecast(cli, tmp_path):
     words = np.random.default_rng(0).zipf(1.3, 2000)
     (tmp_path / "rows.csv").write_text("word,kind\n" + "".join(f"{it},{it % 2}\n" for it in words))
-    result = json.loads(cli("forecast", tmp_path / "rows.csv", "--label", "kind", "--json").out)
+    result = json.loads(
+        cli("forecast", tmp_path / "rows.csv", "--label", "kind", "--learner", "bins", "--json").out
+    )
     error = result["metrics"]["error"]
     assert result["floor"]["low"] <= error["forecast"][1]["value"] < error["now"]
 

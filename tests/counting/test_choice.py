@@ -16,7 +16,7 @@ IDS = np.arange(SIZE)
 
 
 def chosen(table, **options):
-    levels = enuf.Classifier(label="y", **options).fit(table).info()["levels"]
+    levels = enuf.Classifier(label="y", learner="bins", **options).fit(table).info()["levels"]
     return {each.partition(":")[0] for each in levels[0].split(",")}
 
 
@@ -34,7 +34,7 @@ def chosen(table, **options):
 )
 def test_the_default_bins_find_the_columns_that_matter(table, columns):
     assert chosen(table) == columns
-    found = enuf.forecast(table, label="y")
+    found = enuf.forecast(table, label="y", learner="bins")
     assert found.metrics["error"].now == pytest.approx(0.1, abs=0.02)
     assert "chosen from the data" in found.warnings[0]
 
@@ -45,12 +45,12 @@ def test_a_column_that_only_names_the_group_is_not_chosen():
     assert chosen(table, group="who") == {"a"}
 
 
-def test_free_text_is_used_only_on_request():
+def test_free_text_makes_no_bins():
     text = [f"Note{row} {'good' if a % 2 else 'bad'}" for row, a in enumerate(A)]
     for table in {"text": text, "y": Y}, {"id": IDS, "b": B, "text": text, "y": Y}:
-        with pytest.raises(enuf.UsageError, match=r"'text' is free text.*text:lower:words"):
+        with pytest.raises(enuf.UsageError, match=r"'text' is free text.*--learner auto"):
             chosen(table)
-    model = enuf.Classifier(label="y").fit({"a": A, "text": text, "y": Y})
+    model = enuf.Classifier(label="y", learner="bins").fit({"a": A, "text": text, "y": Y})
     assert model.notices[0].endswith("data: a. Free text is not used: text")
 
 
@@ -75,7 +75,7 @@ def test_a_target_is_not_unreachable_for_want_of_a_column_that_was_left_out():
     random = np.random.default_rng(0)
     a, fine = random.integers(2, size=150), random.integers(1500, size=150)
     table = {"a": a, "fine": [f"w{each}" for each in fine], "y": a ^ (fine % 5 == 0)}
-    found = enuf.forecast(table, label="y", target="error=5%")  # with both, the floor is 0
+    found = enuf.forecast(table, label="y", learner="bins", target="error=5%")  # both: a floor of 0
     assert found.facts["chain"] == "a" and found.target.verdict == "unknown"
 
 
@@ -96,10 +96,12 @@ def test_a_label_alone_is_refused():
     [
         ({"a": A, "b": B, "y": Y}, None),
         ({"a": A, "y": (A == 0) & FLIPPED}, "Always answering 'false'"),
-        ({"a": A, "y": ["ok"] * SIZE}, "Every row has the label 'ok'"),
-        ({"a": A, "y": np.where(Y, "caf\u00e9", "cafe\u0301")}, "Every row has the label"),
-        ({"a": A, "y": X}, "class of its own"),
-        (pd.concat([pd.DataFrame({"a": A, "x": X, "id": IDS, "y": Y})] * 2), "50% of the rows"),
+        ({"a": A, "y": ["ok"] * SIZE}, "Every row has the same label"),
+        ({"a": A, "y": np.where(Y, "caf\u00e9", "cafe\u0301")}, "has the same label"),
+        (
+            pd.concat([pd.DataFrame({"a": A, "x": X, "id": IDS, "y": Y})] * 2),
+            "3,000 rows are copies",
+        ),
     ],
 )
 def test_a_misleading_error_is_pointed_out(table, notice):

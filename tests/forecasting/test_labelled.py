@@ -85,9 +85,10 @@ def test_a_file_sorted_by_label_gives_the_answer_of_a_shuffled_one():
 
 
 def test_groups_are_held_out_whole():
-    author = np.repeat(np.arange(100), 20)
-    data = {"author": author, "name": author, "y": author % 2}
-    assert forecast(data, bins="name").metrics["error"].now < 0.01
+    author = np.repeat(np.arange(100), 15 + np.arange(100) % 11)
+    slips = np.random.default_rng(0).random(len(author)) < 0.08
+    data = {"author": author, "name": author, "y": author % 2 ^ slips}
+    assert forecast(data, bins="name").metrics["error"].now < 0.1
     found = forecast(data, bins="name", group="author")
     assert found.documents == 100 and found.metrics["error"].now > 0.4
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import enuf
 from enuf.api.text import recipe_of
-from enuf.forecasting.measuring.duplicates import find_repeats
+from enuf.data.leaks.passages import find_repeats
 
 
 def zipf_documents(count, seed=0, words=200, types=20_000, exponent=1.05, shift=0):

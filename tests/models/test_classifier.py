@@ -142,10 +142,7 @@ def test_groups_are_decided_apart_and_reported_in_the_tables_order():
 def test_missing_and_new_labels_are_counted():
     model = Classifier("a", label="y").fit({"a": [*"ppqr"], "y": ["x", " x ", "X", ""]})
     assert model.classes_.tolist() == ["X", "x"]
-    assert model.notices == (
-        "rows with no label were skipped: 1, the first at the table, row 4",
-        "labels that differ only by case or Unicode form are kept apart: x, X",
-    )
+    assert model.notices == ("rows with no label were skipped: 1, the first at the table, row 4",)
     found = model.evaluate({"a": ["p", None, "p", "p"], "y": ["x", "x", "new", None]})
     assert (found.instances, found.wrong, found.skipped, found.unknown_labels) == (3, 1, 1, 1)
     assert [(each.level, each.instances) for each in found.levels] == [("a", 2), ("(none)", 1)]

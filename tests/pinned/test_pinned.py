@@ -102,11 +102,11 @@ def printed(cli, name):
 
 
 def leaves(value, path=""):
-    """Each number and text under its path. The size of the process is no part of an answer."""
+    """Each number and text under its path. Two vary with the machine."""
     if isinstance(value, dict | list | tuple):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return {k: v for key, item in items for k, v in leaves(item, f"{path}/{key}").items()}
-    return {} if "memory budget" in str(value) else {path: value}
+    return {} if "memory budget" in str(value) or path == "/worst_context" else {path: value}
 
 
 def roughly(answer):

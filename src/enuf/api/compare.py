@@ -14,12 +14,12 @@ from enuf.base.errors import DataError, UsageError, check_whole
 from enuf.counting.ngrams.count import MAX_ORDER, NgramInstances
 from enuf.data.folds import BLOCKS, cross_validation, in_blocks, shuffled, too_few
 from enuf.data.inputs import check_apart, paths_or_texts
+from enuf.data.leaks.passages import find_repeats
 from enuf.estimators.registry import ESTIMATORS, find_estimators
 from enuf.forecasting.answer import Question
 from enuf.forecasting.comparing.estimators import Comparison, compare_estimators
 from enuf.forecasting.comparing.orders import compare_orders
 from enuf.forecasting.crossover import Advice
-from enuf.forecasting.measuring.duplicates import find_repeats
 from enuf.models.formats.count_files import holds_counts
 
 Splits = Iterable[tuple[NgramInstances, NgramInstances]]

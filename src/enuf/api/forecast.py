@@ -82,14 +82,18 @@ def _of_estimator(data: tuple[Any, ...], question: Question, given: Given) -> St
     seed, is_scored = options["seed"], options["scoring"] is not None
     fitter = Fitter.of(data[0], columns, options["scoring"], options["params"], seed)
     question.check_metric(fitter.scorers)
-    task = LearnerTask(fitter, columns, options["groups"], is_scored, seed, in_processes=True)
+    task = LearnerTask(
+        fitter, columns, options["groups"], is_scored, seed, cv=options["cv"], in_processes=True
+    )
     return run_study(task, seed)
 
 
 def _of_function(data: tuple[Any, ...], question: Question, given: Given) -> Study:
     options = settle(given, groups.FunctionForecast, "a function, which gives its own score")
     learner, seed = of_function(data[0], data[1:]), options["seed"]
-    task = LearnerTask(learner, data[1:], options["groups"], options["higher_is_better"], seed)
+    task = LearnerTask(
+        learner, data[1:], options["groups"], options["higher_is_better"], seed, cv=options["cv"]
+    )
     with working(options["threads"] or 1):  # a function may not be safe on threads
         return run_study(task, seed)
 

@@ -20,7 +20,7 @@ from enuf.models.ngram.model import Model
 from enuf.models.ngram.text_model import TextModel
 
 if TYPE_CHECKING:
-    from enuf.labelled.classifier import Classifier
+    from enuf.labelled.classifier import Classifier, Regressor
     from enuf.models.ngram.class_model import ClassModel
 
 Text = TypeVar("Text", bound=TextModel)
@@ -29,7 +29,8 @@ _KENLM_BINARY = b"mmap lm "
 _KINDS = {
     "ngram": "enuf.models.ngram.model:Model",
     "classes": "enuf.models.ngram.class_model:ClassModel",
-    "classifier": "enuf.labelled.classifier:Classifier",
+    "classifier": "enuf.labelled.classifier:TableModel",
+    "labelled": "enuf.labelled.classifier:TableModel",
 }
 """The class that opens each kind of .enuf file, with its `of_container`."""
 _ARPA_HEADER = re.compile(rb"\\data\\\s+ngram\s+1\s*=")
@@ -41,7 +42,7 @@ def load(
     encoding: str = "utf-8",
     threads: int | None = None,
     progress: Progress | None = None,
-) -> "Model | ClassModel | Classifier":
+) -> "Model | ClassModel | Classifier | Regressor":
     """Open an .enuf model, or an ARPA file of any name, plain or compressed.
 
     An .enuf file is checked and memory-mapped, so processes share its pages.

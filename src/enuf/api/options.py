@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from enuf.api.verb import Option
-from enuf.base.defaults import AT
+from enuf.base.defaults import AT, ENCODER
 from enuf.base.files import PathName
 from enuf.base.parsing import TargetLike
 from enuf.base.work import Progress
@@ -14,6 +14,10 @@ ESTIMATOR_NAMES = (
     "mle, laplace, lidstone, expected-likelihood, held-out, deleted, leave-one-out, good-turing, "
     "simple-good-turing, interpolation, general-interpolation, katz, witten-bell, absolute, "
     "kneser-ney, kneser-ney-tuned, or your own as module:Class or file.py:Class"
+)
+METRIC_NAMES = (
+    "error, accuracy, f1, macro_f1, precision, recall, auc, average_precision, log_loss, "
+    "entity_f1, rmse, mae, r2"
 )
 
 
@@ -152,13 +156,62 @@ class Labels(TableFiles, ClassMaps, total=False):
     ]
 
 
-class Learning(Labels, Smoothing, total=False):
+class Judging(TypedDict, total=False):
+    metric: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            f"What to measure; repeat it, the main one first: {METRIC_NAMES}.  "
+            "[default: error, rmse for a number, or F1 where error would mislead]",
+            metavar="NAME",
+            repeat=True,
+        ),
+    ]
+    positive: Annotated[
+        Any,
+        Option(
+            "The class that F1, precision, recall and AUC are about.  "
+            "[default: of two, the rare one]",
+            metavar="LABEL",
+        ),
+    ]
+
+
+class Learning(Labels, Judging, Smoothing, total=False):
+    learner: Annotated[
+        Any,
+        Option(
+            "auto, linear, forest, boosting, ensemble, bins, crf, embeddings, or your own "
+            "scikit-learn estimator as MODULE:OBJECT.  [default: auto, the best at each size]",
+            metavar="NAME",
+        ),
+    ]
+    encoder: Annotated[
+        PathName | None,
+        Option(
+            f"For embeddings: a hub id or a folder with an ONNX model.  [default: {ENCODER}]",
+            metavar="ID|FOLDER",
+        ),
+    ]
+    features: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "The columns to learn from.  [default: all but ids and dates]",
+            metavar="COL,COL",
+            repeat=True,
+        ),
+    ]
+    ignore: Annotated[
+        str | Sequence[str] | None, Option("Columns to leave out.", metavar="COL,COL", repeat=True)
+    ]
+    time: Annotated[
+        str | None, Option("Test only on rows that are later in this column.", metavar="COL")
+    ]
     bins: Annotated[
         Any,
         Option(
             "A level of bins; repeat it, finest first. Pool bin sets with +. A column can be a "
             "neighbour, upos[-1], or transformed, form:lower:suffix3.  "
-            "[default: chosen from the data]",
+            "[default: for the learner bins, chosen from the data]",
             metavar="COL,COL",
             repeat=True,
         ),

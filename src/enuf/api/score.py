@@ -16,7 +16,7 @@ from enuf.models.ngram.text_model import TextModel
 from enuf.models.trie.predict import Prediction
 
 if TYPE_CHECKING:
-    from enuf.labelled.classifier import Decisions, Evaluation
+    from enuf.labelled.evaluation import Decisions, Evaluation
 
 
 @verb
@@ -28,7 +28,9 @@ def score(model: Any, *inputs: Any, **given: Unpack[groups.ScoreOptions]) -> "Sc
     if not inputs:
         raise UsageError("give at least one input")
     if not isinstance(model := opened(model), TextModel):
-        table = pick(settle(given, groups.TableUse, "labelled data"), shared.TableFiles)
+        table = pick(
+            settle(given, groups.TableScoring, "labelled data"), shared.TableFiles, shared.Judging
+        )
         evaluation: Evaluation = model.evaluate(inputs if inputs[1:] else inputs[0], **table)
         return evaluation
     options, texts = settle(given, groups.TextScoring, "text"), list(map(paths_or_texts, inputs))

@@ -17,11 +17,13 @@ from enuf.scale.job import Job, Resources
 from enuf.scale.training import train_within
 
 if TYPE_CHECKING:
-    from enuf.labelled.classifier import Classifier
+    from enuf.labelled.classifier import Classifier, Regressor
 
 
 @verb
-def train(*inputs: Any, **given: Unpack[groups.TrainOptions]) -> "Model | ClassModel | Classifier":
+def train(
+    *inputs: Any, **given: Unpack[groups.TrainOptions]
+) -> "Model | ClassModel | Classifier | Regressor":
     """Train an n-gram model on files, folders, iterables of strings or token lists, or count files.
 
     With a `label`, train a model of that column of a table.

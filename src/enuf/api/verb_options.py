@@ -65,12 +65,18 @@ class TableForecast(Asking, shared.Learning, total=False):
     ]
 
 
-class FunctionForecast(Asking, Direction, total=False):
+class Splitting(TypedDict, total=False):
     groups: Annotated[Any, Option("Rows with the same value are held out together.", kind=None)]
+    cv: Annotated[
+        Any, Option("A scikit-learn splitter, or pairs of training and test rows.", kind=None)
+    ]
 
 
-class EstimatorForecast(Asking, total=False):
-    groups: Annotated[Any, Option("Rows with the same value are held out together.", kind=None)]
+class FunctionForecast(Asking, Direction, Splitting, total=False):
+    pass
+
+
+class EstimatorForecast(Asking, Splitting, total=False):
     scoring: Annotated[Any, Option("A scikit-learn scorer, or a list or dict of them.", kind=None)]
     params: Annotated[
         Mapping[str, Any] | None, Option("For `fit`, such as sample_weight.", kind=None)
@@ -92,6 +98,10 @@ class ForecastOptions(
     TableForecast, TextForecast, CurveForecast, FunctionForecast, EstimatorForecast, total=False
 ):
     pass
+
+
+class DemoOptions(Common, total=False):
+    label: Annotated[str | None, Option("The column to predict, in a table.", metavar="COL")]
 
 
 class TextTraining(
@@ -208,7 +218,11 @@ class TableUse(shared.TableFiles, shared.Work, total=False):
     pass
 
 
-class ScoreOptions(TextScoring, TableUse, total=False):
+class TableScoring(TableUse, shared.Judging, total=False):
+    pass
+
+
+class ScoreOptions(TextScoring, TableScoring, total=False):
     pass
 
 

@@ -129,6 +129,21 @@ def require(holds: object, cause: str) -> None:
         raise _DamageError(cause)
 
 
+def stored(arrays: Mapping[str, Array], name: str, dtype: Any, shape: tuple[int, ...]) -> Array:
+    """Inside `checking`, a copy of an array, which must have this type and shape and be finite."""
+    array = arrays[name].reshape(shape)
+    require(array.dtype == dtype and np.isfinite(array).all(), f"its {name} make no sense")
+    return array.copy()
+
+
+def stored_offsets(array: Array, pieces: int, size: int) -> Array:
+    """Inside `checking`, where each of so many pieces starts, and then `size`."""
+    offsets = array.astype(np.int64)
+    fits = len(offsets) == pieces + 1 and offsets[0] == 0 and offsets[-1] == size
+    require(fits and (offsets[:-1] <= offsets[1:]).all(), "its offsets do not fit")
+    return offsets
+
+
 @contextmanager
 def checking(path: PathName) -> Iterator[None]:
     """Turn whatever goes wrong while a file's contents are taken apart into one clear error."""

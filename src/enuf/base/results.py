@@ -5,6 +5,8 @@ from typing import Any
 
 UNLISTED = {"json": False}
 """The metadata of a field that is left out of the JSON."""
+OPTIONAL = {"json": "if set"}
+"""That of a field that is left out where it is None."""
 
 
 @dataclass(frozen=True)
@@ -15,8 +17,9 @@ class Result:
 
 
 def _as_dict(record: Any) -> dict[str, Any]:
-    listed = (field.name for field in fields(record) if field.metadata != UNLISTED)
-    return {name: _plain(getattr(record, name)) for name in listed}
+    listed = (each for each in fields(record) if each.metadata != UNLISTED)
+    values = ((each, _plain(getattr(record, each.name))) for each in listed)
+    return {each.name: it for each, it in values if it is not None or each.metadata != OPTIONAL}
 
 
 def _plain(value: Any) -> Any:

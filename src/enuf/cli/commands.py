@@ -75,16 +75,17 @@ def forecast(_: bool, inputs: Inputs, **options: Any) -> Printout:
     return Printout(result, describe(result, _width()), result.warnings)
 
 
-@command(groups.Common, _paths("[INPUT...]", required=False))
+@command(groups.DemoOptions, _paths("[INPUT...]", required=False))
 def demo(_: bool, inputs: Inputs, **options: Any) -> Printout:
-    """Forecast from a tenth of a corpus, then show the truth.
+    """Forecast from a tenth of some data, then show the truth.
 
-    With no INPUT, the corpus is the State of the Union speeches.
+    With no INPUT, the data is handwritten digits, and State of the Union speeches.
     """
-    from enuf.report.forecast import describe_demo
+    from enuf.report.demo import describe_demo
 
     result = library.demo(*inputs, **options)
-    return Printout(result, describe_demo(result.pilot, result.whole, is_speeches=not inputs))
+    pairs = [(it.pilot, it.whole) for it in (result.labelled, result) if it]
+    return Printout(result, describe_demo(pairs, is_ours=not inputs))
 
 
 @command(groups.BoundsOptions)

@@ -5,7 +5,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from enuf.base.arrays import Integers, offsets_of, spans_of
+from enuf.base.arrays import Array, Integers, offsets_of, spans_of
 
 
 class InDocuments(Protocol):
@@ -50,6 +50,10 @@ class Documents:
         sizes = self.offsets[1:][documents] - first
         return replace(self, rows=self.rows[spans_of(first, sizes)], offsets=offsets_of(sizes))
 
+    def of_rows(self, rows: Integers) -> Self:
+        """The same documents, where their rows were only places among these."""
+        return replace(self, rows=rows[self.rows])
+
     def cut(self, most: int, whole: int = 0) -> Self:
         """Blocks end with a sentence, unless it is longer than both a block and `whole`."""
         if self.offsets is None:
@@ -61,7 +65,7 @@ class Documents:
         return replace(self, offsets=np.union1d(self.offsets, starts))
 
 
-def positions(opens: Integers) -> Integers:
+def positions(opens: Array) -> Integers:
     """Each row's place in its sentence, from whether each row opens one."""
     rows = np.arange(len(opens), dtype=np.int32)
     return rows - np.maximum.accumulate(np.where(opens, rows, 0))

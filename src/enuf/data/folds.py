@@ -11,6 +11,7 @@ from enuf.data.documents import InDocuments
 
 FOLDS = 24  # halves, thirds, quarters, sixths and eighths are all whole folds
 LEAST_FOLDS = 6  # fewer give no five training sizes
+SPLIT_PARTS = 16
 BLOCKS = 40  # so that a tenth of them is several
 _LEAST_BLOCK = 8
 _LEAST_DOCUMENTS = 10  # so that a tenth of them is one
@@ -66,13 +67,15 @@ class Folds(Generic[Data]):
         return replace(self, members=[np.flatnonzero(early), np.flatnonzero(~early)])
 
 
-def deal(data: Data, seed: int = 0, strata: Integers | None = None) -> Folds[Data]:
-    """The folds of a learning curve. Too few documents are first cut into contiguous blocks."""
+def deal(
+    data: Data, seed: int = 0, strata: Integers | None = None, whole: bool = False
+) -> Folds[Data]:
+    """The folds of a learning curve. Too few documents are cut into blocks, unless `whole`."""
     sizes = data.sizes
     if not sizes.all():
         data, sizes = data.take(np.flatnonzero(sizes)), sizes[sizes > 0]
     documents = len(sizes)
-    if documents < LEAST_FOLDS or effective_documents(sizes) < LEAST_FOLDS / 2:
+    if not whole and (documents < LEAST_FOLDS or effective_documents(sizes) < LEAST_FOLDS / 2):
         data = data.cut(max(-(-int(sizes.sum()) // FOLDS), _LEAST_BLOCK))
         sizes = data.sizes
     order = shuffled(len(sizes), seed)
@@ -84,6 +87,22 @@ def deal(data: Data, seed: int = 0, strata: Integers | None = None) -> Folds[Dat
     count = min(FOLDS, len(sizes))
     members: list[Integers] = [np.sort(order[fold::count]) for fold in range(count)]
     return Folds(data, sizes, members, documents, len(sizes) > documents, seed, strata)
+
+
+def in_order(data: Data, seed: int = 0) -> Folds[Data]:
+    """Folds of neighbouring documents, the earliest first."""
+    sizes = data.sizes
+    fold = (np.cumsum(sizes) - sizes) * FOLDS // sizes.sum()
+    members = np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(fold)) + 1)
+    return Folds(data, sizes, list(members), len(sizes), False, seed)
+
+
+def of_splits(data: Data, splits: Sequence[tuple[Integers, Integers]], seed: int) -> Folds[Data]:
+    """For each split in turn: SPLIT_PARTS random parts of its training documents, then its test."""
+    members: list[Integers] = []
+    for training, test in splits:
+        members += [*np.array_split(training[shuffled(len(training), seed)], SPLIT_PARTS), test]
+    return Folds(data, data.sizes, members, len(data.sizes), False, seed)
 
 
 def cross_validation(data: Data, tests: Sequence[Integers]) -> Iterator[tuple[Data, Data]]:

@@ -66,17 +66,11 @@ def _named(name: object) -> Estimator:
 
 def _imported(name: str) -> object:
     from importlib.metadata import entry_points
-    from pkgutil import resolve_name
-    from runpy import run_path
+
+    from enuf.base.importing import imported
 
     installed = entry_points(group=ENTRY_POINTS)
-    home, colon, attribute = name.rpartition(":")
-    if not colon and name not in installed.names:
+    if ":" not in name and name not in installed.names:
         names = ", ".join([*ESTIMATORS, *sorted(installed.names)])
         raise UsageError(f"estimator must be one of {names}, or module:Class, not {name!r}")
-    try:
-        if not colon:
-            return installed[name].load()
-        return run_path(home).get(attribute) if home.endswith(".py") else resolve_name(name)
-    except (ImportError, AttributeError, ValueError, OSError, SyntaxError) as error:
-        raise UsageError(f"cannot load the estimator {name}: {error}") from None
+    return imported(name if ":" in name else installed[name].value, "estimator")

@@ -101,8 +101,10 @@ def conclude(study: Study, question: Question) -> Answer:
         facts=study.facts,
         assumptions=study.assumptions,
         warnings=(*study.warnings, *([] if study.too_little else _worsening(projections))),
+        learner=study.learner,
+        learners=study.learners if study.learner else None,
     )
-    return replace(forecast, verdict=put_in_words(forecast, study.remarks))
+    return replace(forecast, verdict=put_in_words(forecast, study.remarks, study.model))
 
 
 def _worsening(projections: dict[str, Projection]) -> Iterator[str]:

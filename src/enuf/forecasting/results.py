@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from enuf.base.results import UNLISTED, Result
+from enuf.base.results import OPTIONAL, UNLISTED, Result
 from enuf.metrics.metric import Unit
 from enuf.theory.floor import Floor
 
@@ -134,3 +134,7 @@ class Answer(Result):
     facts: dict[str, Any]
     assumptions: tuple[str, ...]
     warnings: tuple[str, ...]
+    learner: str | None = field(default=None, metadata=OPTIONAL)
+    """For a table: today's best model."""
+    learners: dict[str, float] | None = field(default=None, metadata=OPTIONAL)
+    """Today's value of the main metric, for each learner that was tried."""

@@ -6,7 +6,6 @@ from typing import Any, Generic, Self
 
 import numpy as np
 
-from enuf.base.arrays import Integers
 from enuf.data.folds import Data, Folds, deal
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.measuring.curves import Mapper, Scorer, curves_of, measure, on_threads
@@ -37,6 +36,10 @@ class Study:
     """Further sentences for the verdict."""
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    model: str = ""
+    """Which model the forecast is for, in words, where that was for us to choose."""
+    learner: str | None = None
+    learners: dict[str, float] = field(default_factory=dict)
     evidence: Any = None
     """What was measured, before any extrapolation. The back-test caches it."""
 
@@ -74,8 +77,6 @@ class Task(ABC, Generic[Data]):
     data: Data
     noun = "instances"
     effort = Effort()
-    strata: Integers | None = None
-    """Each document's class, to deal the classes evenly."""
 
     @abstractmethod
     def scorer(self, example: Data) -> Scorer[Data]:
@@ -86,7 +87,7 @@ class Task(ABC, Generic[Data]):
         """The forecast of each metric, the main one first."""
 
     def deal(self, seed: int) -> Folds[Data]:
-        return deal(self.data, seed, self.strata)
+        return deal(self.data, seed)
 
     def design(self, folds: Folds[Data]) -> list[Size]:
         return rotation(folds, self.effort)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from enuf.forecasting.results import Answer, MetricForecast, Plan, Target
 
 
-def put_in_words(forecast: Answer, remarks: tuple[str, ...] = ()) -> tuple[str, ...]:
+def put_in_words(
+    forecast: Answer, remarks: tuple[str, ...] = (), model: str = ""
+) -> tuple[str, ...]:
     target, plan = forecast.target, forecast.plan
     if plan is None:
         sentences = [f"Too little data to forecast from: {forecast.instances:,} {forecast.noun}."]
@@ -13,7 +15,7 @@ def put_in_words(forecast: Answer, remarks: tuple[str, ...] = ()) -> tuple[str, 
             sentences.insert(0, _target(forecast, target))
         return tuple(sentences)
     sentences = [_target(forecast, target)] if target else []
-    sentences += [_outlook(forecast, forecast.metrics[plan.metric]), *remarks]
+    sentences += [_outlook(forecast, forecast.metrics[plan.metric], model), *remarks]
     return (*sentences, *_plan(forecast, plan))
 
 
@@ -26,7 +28,7 @@ def rounded(amount: float) -> str:
     return f"{amount:,.0f}"
 
 
-def _outlook(forecast: Answer, metric: MetricForecast) -> str:
+def _outlook(forecast: Answer, metric: MetricForecast, model: str) -> str:
     ahead = min(metric.forecast, key=lambda each: max(each.factor / 10, 10 / each.factor))
     label, show = metric.label, metric.show
     now, then = show(metric.now), show(ahead.value)
@@ -37,7 +39,7 @@ def _outlook(forecast: Answer, metric: MetricForecast) -> str:
     if metric.stops_at:
         size, more = f"{metric.stops_at:,}", size
     return (
-        f"With {size} {forecast.noun}, {label} is {now}. "
+        f"With {size} {forecast.noun}, {model and f'{model}, and its '}{label} is {now}. "
         f"With {round(ahead.factor, 1):,.7g} times {more}, expect {then}, "
         f"likely {show(ahead.low)} to {show(ahead.high)}."
     )
@@ -51,6 +53,15 @@ def _target(forecast: Answer, target: Target) -> str:
         goal = f"{label} {metric.show(target.value).replace('.0%', '%')}"
     if target.verdict == "reached":
         return f"Already reached: the target of {goal} needs no more data."
+    if (
+        target.verdict == "unreachable"
+        and forecast.floor
+        and forecast.floor.low == forecast.floor.high
+    ):
+        return (
+            f"More data will not reach the target of {goal}: it is below the floor of "
+            f"{metric.show(forecast.floor.low)}."
+        )
     if target.verdict == "unreachable" and forecast.floor:
         return (
             f"More data will not reach the target of {goal}: with these features (bins), error "

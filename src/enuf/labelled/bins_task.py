@@ -1,34 +1,44 @@
 """The task of counting in bins: error, empty bins, the floor, and the effect of label noise."""
 
 import math
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from enuf.base.arrays import Array
-from enuf.base.errors import UsageError
+from enuf.base.errors import OptionError, UsageError
 from enuf.counting.bins.binning import Binning
+from enuf.counting.bins.chain import Chain
 from enuf.counting.bins.instances import LabelledInstances, Placed, level_of
-from enuf.counting.bins.notices import copy_notices
 from enuf.counting.counts import Counts, Level
 from enuf.counting.spectrum import bin_totals
 from enuf.data.folds import Folds
+from enuf.data.leaks.holdout import Holdout
 from enuf.data.tables.arrow import pa, ranks
 from enuf.data.tables.table import Table
 from enuf.forecasting.crossover import first_crossing
 from enuf.forecasting.extrapolating.error import project_error
-from enuf.forecasting.extrapolating.power_law import project_rate
+from enuf.forecasting.extrapolating.power_law import project_metric, project_rate
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.unseen import project_unseen
 from enuf.forecasting.measuring.curves import Scorer
 from enuf.forecasting.measuring.pilot import Evidence, Pilot, drift_of_unseen
 from enuf.forecasting.measuring.rarefaction import spectrum_of
 from enuf.forecasting.results import Source
-from enuf.forecasting.study import Study, Task, gather_evidence
+from enuf.forecasting.study import Study, gather_evidence
+from enuf.forecasting.tasks.rows import RowsTask
 from enuf.forecasting.verdict import rounded
-from enuf.labelled.learners.bins import CountRule
+from enuf.labelled.bins_setup import BinsSetup
+from enuf.labelled.columns import Columns
+from enuf.labelled.count_rule import CountRule
+from enuf.labelled.goal import Goal
+from enuf.labelled.learners.learner import Predictions
+from enuf.labelled.remarks import baseline_warnings
+from enuf.metrics.metric import LabelKind
 from enuf.theory.empty import estimate_skew
 from enuf.theory.floor import Floor, bracket_floor
 from enuf.theory.noise import noisy_error, signal
@@ -37,42 +47,75 @@ from enuf.theory.slots import instances_per_slot, slots
 _DATA = "too little data: more can remove it"
 _BINS = "the bins: only better indicators can remove it"
 _EITHER = "either: too many bins are rare to tell which"
-_NEAR_BASELINE = 0.95
+_KEPT_CHAINS = 8
 _SETTLED = 0.5  # where the floor's bracket spans more of the error, its estimate is a guess
 _LEAST_EFFECT = 0.002  # on a flat curve, a smaller rise in error matches any size
 
 
-class BinsTask(Task[LabelledInstances]):
+class BinsTask(RowsTask[LabelledInstances]):
     """`noise` is a share of training labels to change. `floor` is an outside estimate of it.
 
-    It keeps nothing of the table, so that the table's text can be freed.
+    With a chain that was given, it keeps nothing of the table, whose text can then be freed.
     """
 
     def __init__(
         self,
-        table: Table,
-        binning: Binning,
+        columns: Columns,
+        setup: BinsSetup,
         rule: CountRule,
         noise: float = 0.0,
         floor: float | None = None,
+        metrics: Sequence[str] = (),
+        positive: object = None,
     ) -> None:
-        self.data, self.binning, self.rule = binning.instances(table), binning, rule
+        table, binning = columns.table, setup.binning
+        if binning.chain.reads_neighbours:
+            if columns.time:
+                raise OptionError("time", "is not for bins that look at neighbouring rows")
+            self.data = binning.instances(table)
+            self.holdout = Holdout(self.data, is_whole=columns.group is not None)
+        else:
+            binning = replace(binning, group=None)  # so that the rows keep their numbers
+            self.holdout = replace(columns.holdout(setup.labels), strata=None)
+            self.data = LabelledInstances(
+                **vars(self.holdout.documents), placed=binning.instances(table).placed
+            )
+        self.binning, self.setup, self.rule = binning, setup, rule
         self.noise, self._given_floor = noise, floor
-        self._notices = binning.notices
-        if self.data.offsets is None:  # or else copies are held out together
-            self._notices += copy_notices(table)
-        self._trained_on = self.data.placed
+        self._trained_on = placed = self.data.placed
         self._noisy = _with_wrong_labels(table, binning, noise, rule.seed) if noise else None
+        self._candidates = None if noise else setup.candidates
+        if self._candidates:
+            self._placed = lru_cache(_KEPT_CHAINS)(
+                lambda it: Binning.of(table, it.label, it).instances(table).placed
+            )
+        kind: LabelKind = "classes" if placed.position is None else "tags"
+        labels = replace(setup.labels, kind=kind, values=placed.value, known=placed.value >= 0)
+        self.goal = Goal.of(
+            labels, metrics or ["f1" if positive is not None else "error"], positive
+        )
 
     def scorer(self, example: LabelledInstances) -> Scorer[LabelledInstances]:
-        placed, finest = self._trained_on, self._trained_on.finest
+        placed, finest, goal = self._trained_on, self._trained_on.finest, self.goal
         tuned = self.rule.tuned(replace(example, placed=placed))
+        opens = None if placed.position is None else placed.position == 0
 
-        def losses(training: LabelledInstances, test: LabelledInstances) -> dict[str, Array]:
-            counts = replace(training, placed=placed).count()
-            choices = tuned.decider(self.binning.chain, counts).decide(placed, test.rows)
-            wrong, empty = choices.value != test.value, choices.deepest < finest[test.rows]
-            return {"error": wrong, "empty_bins": empty, "error_when_empty": wrong & empty}
+        def losses(training: LabelledInstances, test: LabelledInstances) -> dict[str, Any]:
+            decider = tuned.decider(self.binning.chain, replace(training, placed=placed).count())
+            choices = own = decider.decide(placed, test.rows, goal.needs_probabilities)
+            if (
+                self._candidates
+                and (chain := self._candidates.choose(training.rows)[0]) != self.binning.chain
+            ):
+                anew = replace(training, placed=self._placed(chain))
+                decider = self.rule.tuned(anew).decider(chain, anew.count())
+                own = decider.decide(anew.placed, test.rows, goal.needs_probabilities)
+            wrong, empty = own.value != test.value, choices.deepest < finest[test.rows]
+            said = Predictions(
+                own.value, own.probability, own.distribution if goal.needs_probabilities else None
+            )
+            others = goal.statistics(goal.outcome(test.rows, said, opens))
+            return others | {"error": wrong, "empty_bins": empty, "error_when_empty": wrong & empty}
 
         return losses
 
@@ -81,7 +124,7 @@ class BinsTask(Task[LabelledInstances]):
         _ = self._trained_on.finest, self._trained_on.layout
         return super().measure(folds, pilot)
 
-    def drift(self, folds: Folds[LabelledInstances], evidence: Evidence) -> float:
+    def shuffled_drift(self, folds: Folds[LabelledInstances], evidence: Evidence) -> float:
         across, pilot, curves = self.across(folds), evidence.pilot, evidence.curves
         if pilot.documents >= pilot.instances and across["error"] > curves["error"].values.max():
             return 0.0  # sorted by label or by bin, which says nothing about new data
@@ -89,7 +132,11 @@ class BinsTask(Task[LabelledInstances]):
 
     def project(self, evidence: Evidence) -> dict[str, Projection]:
         """By the curves alone. `finish` does better for the error, once the floor is known."""
+        known = {name: it for name, it in self.goal.metrics.items() if name in evidence.curves}
         return {
+            name: project_metric(it, evidence.curves[name], evidence.pilot)
+            for name, it in known.items()
+        } | {
             "error": project_rate("error", evidence.curves["error"], evidence.pilot),
             "empty_bins": project_unseen(
                 "empty bins", evidence.curves["empty_bins"], evidence.pilot
@@ -97,10 +144,13 @@ class BinsTask(Task[LabelledInstances]):
         }
 
     def finish(self, study: Study) -> Study:
+        study = super().finish(study)
         counts, error = self.data.count(), study.projections.get("error")
         sizes = bin_totals(counts.levels[-1].start, counts.levels[-1].count)
-        warnings = [*self._notices, *study.warnings, *_baseline_warnings(self, counts, error)]
-        floor = _reconciled(_bracket(self, counts, error), self._given_floor, warnings)
+        warnings = [*self.setup.notices, *study.warnings, *baseline_warnings(study, self.goal)]
+        floor = None
+        if not _pools_words(self.binning.chain) or self._given_floor is not None:
+            floor = _reconciled(_bracket(self, counts, error), self._given_floor, warnings)
         assumptions = study.assumptions
         if self.binning.chain.reads_labels:
             assumptions += (
@@ -115,11 +165,14 @@ class BinsTask(Task[LabelledInstances]):
             assumptions=assumptions,
             warnings=tuple(warnings),
         )
-        if error is None or study.too_little:
-            return study
-        projections = study.projections | {"error": project_error(study.evidence, floor)}
-        study = replace(study, projections=projections)
-        return _split(_with_noise(study, self, self._noisy_evidence()) if self.noise else study)
+        if error is not None and not study.too_little:
+            study = replace(
+                study, projections=study.projections | {"error": _error(study.evidence, floor)}
+            )
+            study = _with_noise(study, self, self._noisy_evidence()) if self.noise else study
+            study = _split(study) if floor and self.goal.main == "error" else study
+        scores = {"bins": next(iter(study.projections.values())).now} if study.projections else {}
+        return replace(study, learner="bins", learners=scores)
 
     def _noisy_evidence(self) -> Evidence:
         """Trained on the changed labels, and tested on those that were given."""
@@ -156,19 +209,17 @@ def _reconciled(bracket: Floor, given: float | None, warnings: list[str]) -> Flo
     return Floor(given, given, given)
 
 
-def _baseline_warnings(task: BinsTask, counts: Counts, error: Projection | None) -> list[str]:
-    """A low error misleads where nearly all rows have one label."""
-    level = counts.levels[0]
-    label = task.binning.labels[int(level.value[level.count.argmax()])].as_py()
-    others = 1 - float(level.count.max() / level.count.sum())
-    if not others:
-        return [f"Every row has the label {label[:60]!r}, so there is nothing to tell apart yet."]
-    if error is None or error.now < _NEAR_BASELINE * others:
-        return []
-    return [
-        f"Always answering {label[:60]!r} has an error of {others:.1%}, and so far these bins do "
-        "little or no better."
-    ]
+def _pools_words(chain: Chain) -> bool:
+    """Then no two rows have the same bins, and what the counts say of a floor means nothing."""
+    return any("words" in each.transforms for each in chain.indicators)
+
+
+def _error(evidence: Evidence, floor: Floor | None) -> Projection:
+    return (
+        project_error(evidence, floor)
+        if floor
+        else project_rate("error", evidence.curves["error"], evidence.pilot)
+    )
 
 
 def _facts(task: BinsTask, sizes: Array) -> dict[str, Any]:
@@ -205,10 +256,10 @@ def _bracket(task: BinsTask, counts: Counts, error: Projection | None) -> Floor:
     if error and not lone_rows:  # leaving one out would not do: it ignores documents and back-off
         held_out = float(error.curve.values[-1]), error.curve.noise
     floor = bracket_floor(_limiting_level(instances, counts), counts.values, held_out=held_out)
-    if task.binning.widest is None:
+    if (widest := task.setup.widest) is None:
         return floor
     # With more data, the columns that were left out may be chosen.
-    return replace(floor, low=min(floor.low, bracket_floor(task.binning.widest, counts.values).low))
+    return replace(floor, low=min(floor.low, bracket_floor(widest, counts.values).low))
 
 
 def _limiting_level(instances: LabelledInstances, counts: Counts) -> Level:
@@ -251,8 +302,7 @@ def _split(study: Study) -> Study:
 def _with_noise(study: Study, task: BinsTask, evidence: Evidence) -> Study:
     """`error` becomes that of a learner whose training labels are noisy. The floor is the same."""
     clean = study.projections["error"]
-    assert study.floor
-    noisy = project_error(evidence, study.floor)
+    noisy = _error(evidence, study.floor)
     remark = (
         f"With {100 * task.noise:g}% of training labels wrong, error is {noisy.now:.1%} in place "
         f"of {clean.now:.1%}"

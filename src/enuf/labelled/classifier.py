@@ -1,110 +1,40 @@
-"""Lauer's statistical processor as a classifier, with scikit-learn's interface."""
+"""Models of labelled rows, with scikit-learn's interface."""
 
 import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from enuf.base.arrays import Array, Floats
-from enuf.base.container import Container
-from enuf.base.errors import DataError, UsageError
-from enuf.base.files import PathName
-from enuf.base.layout import aligned, printable
-from enuf.base.results import Result
+from enuf.base.container import Container, require, write_container
+from enuf.base.errors import DataError, UsageError, check_whole
+from enuf.base.files import PathName, format_suffix
 from enuf.base.work import Progress, working
-from enuf.counting.bins.binning import Binning
-from enuf.counting.bins.notices import label_notices
-from enuf.data.tables.arrow import to_cells, to_numpy
-from enuf.data.tables.read import read_table
+from enuf.data.tables.arrow import pa, to_numpy
 from enuf.data.tables.table import Table
 from enuf.estimators.estimator import Estimator
-from enuf.labelled.learners.bins import MODE, CountRule
-from enuf.labelled.storage import Fitted, read_classifier, write_classifier
-from enuf.models.decisions import Choices
-
-_GIVEN_LABEL = "label"
-
-
-@dataclass(frozen=True)
-class Decisions(Result):
-    """For each row, in the order of the table."""
-
-    labels: Array
-    probabilities: Floats
-    levels: Array
-    """The name of the level that decided."""
+from enuf.labelled import bins_model, feature_model
+from enuf.labelled.evaluation import Decisions, Evaluation
+from enuf.labelled.inputs import Layout, not_fitted
+from enuf.labelled.trained import Trained
+from enuf.labelled.training import train_model
+from enuf.metrics.metric import LabelKind
+from enuf.metrics.registry import metric_names
 
 
-@dataclass(frozen=True)
-class LevelScore:
-    level: str
-    instances: int
-    """How many it decided."""
-    error: float | None
+class TableModel:
+    """What `Classifier` and `Regressor` share.
 
-
-@dataclass(frozen=True)
-class Evaluation(Result):
-    error: float
-    accuracy: float
-    instances: int
-    wrong: int
-    skipped: int
-    """Rows with no label."""
-    unknown_labels: int
-    """Instances with a label that training never saw. They count as wrong."""
-    levels: tuple[LevelScore, ...]
-    notices: tuple[str, ...]
-
-    def __str__(self) -> str:
-        total = self.instances
-        lines = [
-            f"error     {self.error:.2%} ({self.wrong:,} of {total:,} instances)",
-            f"accuracy  {self.accuracy:.2%}",
-        ]
-        if self.unknown_labels:
-            lines.append(f"{self.unknown_labels:,} have a label that training never saw")
-        levels = [
-            [
-                each.level,
-                f"{each.instances:,}",
-                f"{each.instances / total:.1%}",
-                f"{each.error:.1%}",
-            ]
-            for each in self.levels
-            if each.instances
-        ]
-        table = aligned([["decided by", "instances", "share", "error"], *levels])
-        return printable("\n".join([*lines, "", table]))
-
-
-class Classifier:
-    """Predicts a label from the counts in a chain of bins.
-
-    `bins` has the levels, finest first, such as ["verb,prep+noun,prep", "prep"]; by default `fit`
-    chooses them. `confidence`, such as 0.9, passes a decision to a coarser level unless
-    the commonest label leads by that much. `classes` names word-to-class maps for the bins to use.
-
-    Data is a path or paths, a data frame, a mapping of columns, a list of records or a 2-D array.
-    `format`, `encoding` and `columns` are as in `read_table`.
+    Data is a path or paths, a data frame, a mapping of columns, a list of records, a 2-D array or,
+    with `y`, a list of texts. `format` and `encoding` are as in `read_table`.
     """
 
-    def __init__(
-        self,
-        bins: Any = None,
-        *,
-        label: str | None = None,
-        estimator: str | Estimator | None = MODE,
-        confidence: float | None = None,
-        classes: Mapping[str, Any] | None = None,
-        group: str | None = None,
-        columns: Sequence[str] | None = None,
-        seed: int = 0,
-    ) -> None:
-        self.bins, self.label, self.estimator, self.confidence = bins, label, estimator, confidence
-        self.classes, self.group, self.columns, self.seed = classes, group, columns, seed
+    _kinds: ClassVar[tuple[LabelKind, ...]]
+    label: str | None
+    columns: Sequence[str] | None
+    seed: int
 
     def fit(
         self,
@@ -116,123 +46,73 @@ class Classifier:
         **reading: Any,
     ) -> Self:
         """Learn the labels `y`, or else those in the column named by `label`."""
-        rule = CountRule.of(self.estimator, self.confidence, self.seed)
+        check_whole("seed", self.seed, 0)
         if y is None and self.label is None:
-            raise UsageError("name the column of labels with --label, or give y")
-        label = _GIVEN_LABEL if self.label is None else self.label
-        with working(threads, progress):
-            table = self._table(X, label, y, reading)
-            encoding = reading.get("encoding", "utf-8")
-            binning = Binning.of(
-                table, label, self.bins, group=self.group, classes=self.classes, encoding=encoding
+            raise UsageError(
+                "with no label to name a column, fit requires y to be passed, "
+                "but the target y is None"
             )
-            instances = binning.instances(table)
-            counts, rule = instances.count(), rule.tuned(instances)
-            shares = rule.shares(counts)
-            decider = rule.decider(binning.chain, counts, shares)
-        notices = [*binning.notices, *(each.notice for each in shares if each.notice)]
-        self.fitted_ = Fitted(
-            binning,
-            decider,
-            _as_given(table, binning.chain.label),
-            rule.name,
-            len(instances.rows),
-            tuple(dict.fromkeys(notices)),
-        )
+        with working(threads, progress):
+            layout, table, label = Layout.of(X, y, self.label, {"columns": self.columns, **reading})
+            if y is not None and not layout.has_label_matrix and isinstance(self, Classifier):
+                _refuse_continuous(table, label)
+            model = train_model(table, label, self.get_params() | reading, self._kinds)
+        if y is not None and model.kind == "classes":
+            ids, firsts = np.unique(table.labels(label).ids, return_index=True)
+            model = replace(model, given=np.asarray(y).ravel()[firsts[ids >= 0]])
+        self.fitted_, self.layout_ = model, layout
         return self
 
     def decide(self, X: Any, **reading: Any) -> Decisions:
         """Each row's label, its probability, and the level that decided it."""
-        choices = self._choose(self._table(X, None, None, reading, self._indicators))
-        names = np.array(self._fitted.binning.chain.names, object)
-        labels = self._fitted.labels[choices.value]
-        return Decisions(labels, choices.probability, names[choices.depth])
+        return Decisions.of(self._fitted, self._table(X, reading))
 
     def predict(self, X: Any, **reading: Any) -> Array:
+        """Several labels come as a list for each row, or as a matrix of 0 and 1 if `y` was one."""
+        if self._fitted.kind == "sets" and self.layout_.has_label_matrix:
+            return self._fitted.predict(self._table(X, reading), False)[0].value.astype(int)
         return self.decide(X, **reading).labels
 
-    def predict_proba(self, X: Any, **reading: Any) -> Floats:
-        """A row for each row, and a column for each of `classes_`.
-
-        The mode learner gives the relative frequencies at the finest level that is confident.
-        """
-        choices = self._choose(
-            self._table(X, None, None, reading, self._indicators), distribution=True
-        )
-        return choices.distribution[:, np.argsort(self._fitted.labels)]
-
-    def evaluate(self, X: Any, y: Any = None, **reading: Any) -> Evaluation:
-        """The error on labelled rows. Earlier labels in the bins are the model's own."""
-        binning = self._fitted.binning
-        table = self._table(X, binning.chain.label, y, reading, self._indicators)
-        column, choices = table.labels(binning.chain.label), self._choose(table)
-        labelled = column.ids >= 0
-        if not labelled.any():
-            raise DataError(f"{table.name}: no row has a label in column {binning.chain.label!r}")
-        truth = binning.values(table)[labelled]
-        wrong, depth = truth != choices.value[labelled], choices.depth[labelled]
-        names = binning.chain.names
-        decided, missed = (np.bincount(depth, each, len(names)) for each in (None, wrong))
-        levels = [
-            LevelScore(name, int(count), float(errors / count) if count else None)
-            for name, count, errors in zip(names, decided, missed, strict=True)
-        ]
-        return Evaluation(
-            error=float(wrong.mean()),
-            accuracy=float((~wrong).mean()),
-            instances=len(wrong),
-            wrong=int(wrong.sum()),
-            skipped=table.rows - len(wrong),
-            unknown_labels=int((truth < 0).sum()),
-            levels=tuple(reversed(levels)),
-            notices=tuple(label_notices(table, binning.chain.label)),
-        )
-
-    def score(self, X: Any, y: Any = None, **reading: Any) -> float:
-        """Accuracy, as scikit-learn expects. `evaluate` says more."""
-        return self.evaluate(X, y, **reading).accuracy
-
-    @property
-    def classes_(self) -> Array:
-        return np.sort(self._fitted.labels)
+    def evaluate(
+        self, X: Any, y: Any = None, *, metric: Any = None, positive: object = None, **reading: Any
+    ) -> Evaluation:
+        """The error, and other metrics, on labelled rows."""
+        table = self._table(X, reading, y, labelled=True)
+        return Evaluation.of(self._fitted, table, metric_names(metric), positive)
 
     @property
     def notices(self) -> tuple[str, ...]:
         return self._fitted.notices
 
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.layout_.names)
+
     def info(self) -> dict[str, Any]:
-        fitted, chain = self._fitted, self._fitted.binning.chain
-        return {
-            "kind": "classifier",
-            "label": chain.label,
-            "levels": chain.names[::-1],
-            "estimator": fitted.estimator,
-            "confidence": fitted.decider.confidence,
-            "instances": fitted.instances,
-            "values": len(fitted.labels),
-            "bins": int(np.count_nonzero(np.diff(fitted.decider.evidence.start))) - 1,
-        }
+        return self._fitted.info()
 
     def save(self, path: PathName) -> None:
-        write_classifier(path, self._fitted, self.columns)
+        check_name(path)
+        kind, facts, arrays = self._fitted.contents()
+        columns, given = self.columns, self._fitted.given.dtype
+        facts["columns"] = columns if columns is None or isinstance(columns, str) else list(columns)
+        facts["label_type"] = given.name if given.kind in "biuf" else "object"
+        write_container(path, kind, facts | {"layout": self.layout_._asdict()}, arrays)
 
-    @classmethod
-    def of_container(cls, container: Container) -> Self:
+    @staticmethod
+    def of_container(container: Container) -> "Classifier | Regressor":
         """Call this inside `checking`."""
-        fitted, columns = read_classifier(container)
-        binning, decider = fitted.binning, fitted.decider
-        model = cls(
-            binning.chain.names[:0:-1],
-            label=binning.chain.label,
-            estimator=fitted.estimator,
-            confidence=decider.confidence,
-            classes=binning.maps or None,
-            group=binning.group,
-            columns=columns,
-            seed=decider.seed,
+        is_bins, columns = container.kind == bins_model.KIND, container.facts["columns"]
+        model = (bins_model.read_bins_model if is_bins else feature_model.read_feature_model)(
+            container
         )
-        model.fitted_ = fitted
-        return model
+        require(isinstance(columns, str | list | None), "its columns have no names")
+        require(all(isinstance(name, str) for name in columns or ()), "its columns have no names")
+        layout = Layout(**container.facts.get("layout", {}))
+        require(all(isinstance(name, str) for name in layout.names), "its columns have no names")
+        return wrapped(
+            model, model.parameters() | {"label": model.label, "columns": columns}, layout
+        )
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
@@ -245,56 +125,143 @@ class Classifier:
         return self
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+        from sklearn import utils
 
-        inputs = InputTags(categorical=True, string=True, allow_nan=True)
-        return Tags("classifier", TargetTags(True), None, ClassifierTags(), input_tags=inputs)
+        inputs = utils.InputTags(categorical=True, string=True, allow_nan=True)
+        tags = utils.Tags("regressor", utils.TargetTags(True), input_tags=inputs)
+        if isinstance(self, Regressor):
+            return replace(tags, regressor_tags=utils.RegressorTags())
+        return replace(tags, estimator_type="classifier", classifier_tags=utils.ClassifierTags())
 
     def __repr__(self) -> str:
-        return f"Classifier({self.bins!r}, label={self.label!r}, estimator={self.estimator!r})"
+        usual = inspect.signature(type(self)).parameters
+        changed = (
+            f"{name}={it!r}"
+            for name, it in self.get_params().items()
+            if it is not usual[name].default
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
 
     @property
-    def _fitted(self) -> Fitted:
-        if not hasattr(self, "fitted_"):
-            raise UsageError("the classifier has no counts yet: call fit first")
+    def _fitted(self) -> Trained:
+        if "fitted_" not in vars(self):
+            raise not_fitted()
         return self.fitted_
 
-    @property
-    def _indicators(self) -> list[str]:
-        chain = self._fitted.binning.chain
-        return [each.column for each in chain.indicators if each.column != chain.label]
-
     def _table(
-        self, X: Any, label: str | None, y: Any, reading: dict[str, Any], needed: Sequence[str] = ()
+        self, X: Any, reading: dict[str, Any], y: Any = None, labelled: bool = False
     ) -> Table:
-        wanted = [label, *needed] if label is not None and y is None else needed
-        reading = {name: value for name, value in reading.items() if value is not None}
-        table = read_table(
-            X, wanted=wanted, empty_rows=label is None, **{"columns": self.columns, **reading}
+        model, given = self._fitted, {name: it for name, it in reading.items() if it is not None}
+        reading = {"columns": self.columns, "empty_rows": not labelled} | given
+        label, owner = model.label if labelled else None, type(self).__name__
+        return self.layout_.read(X, y, label, model.columns, reading, owner)
+
+
+class Classifier(TableModel):
+    """Predicts a class, several classes, or the tags of a sequence.
+
+    By default `fit` tries several learners and keeps the best. The parameters are the options of
+    `enuf.train`. `bins` has Lauer's levels, finest first, such as ["verb,prep+noun,prep", "prep"].
+    """
+
+    _kinds = ("classes", "sets", "tags")
+
+    def __init__(
+        self,
+        bins: Any = None,
+        *,
+        label: str | None = None,
+        learner: Any = None,
+        metric: str | None = None,
+        positive: object = None,
+        features: Sequence[str] | None = None,
+        ignore: Sequence[str] | None = None,
+        group: str | None = None,
+        time: str | None = None,
+        encoder: PathName | None = None,
+        estimator: str | Estimator | None = None,
+        confidence: float | None = None,
+        classes: Mapping[str, Any] | None = None,
+        columns: Sequence[str] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.label, self.learner, self.metric, self.positive = label, learner, metric, positive
+        self.features, self.ignore, self.group, self.time = features, ignore, group, time
+        self.bins, self.estimator, self.confidence, self.classes = (
+            bins,
+            estimator,
+            confidence,
+            classes,
         )
-        if y is None or label is None:
-            return table
-        labels = to_cells(y if getattr(y, "ndim", 1) == 1 else np.ravel(y))
-        if len(labels) != table.rows:
-            raise DataError(f"there are {table.rows:,} rows, but {len(labels):,} labels")
-        return table.with_column(label, labels)
+        self.encoder, self.columns, self.seed = encoder, columns, seed
 
-    def _choose(self, table: Table, distribution: bool = False) -> Choices:
-        binning = self._fitted.binning
-        arrangement = binning.arrange(table)
-        placed = binning.place(table, arrangement, labelled=False)
-        rows = np.arange(table.rows, dtype=np.int32)
-        choices = self._fitted.decider.decide(placed, rows, distribution)
-        if isinstance(arrangement.order, slice):
-            return choices
-        back = np.argsort(arrangement.order)
-        return Choices._make(each[back] if len(each) else each for each in choices)
+    @property
+    def classes_(self) -> Array:
+        return self._fitted.given[self._order]
+
+    def predict_proba(self, X: Any, **reading: Any) -> Floats:
+        """A row for each row, and a column for each of `classes_`."""
+        said, _ = self._fitted.predict(self._table(X, reading), True)
+        found = np.asarray(said.probabilities, float)[:, self._order]
+        return found if self._fitted.kind == "sets" else found / found.sum(axis=1, keepdims=True)
+
+    def score(self, X: Any, y: Any = None, **reading: Any) -> float:
+        """Accuracy, as scikit-learn expects. `evaluate` says more."""
+        return self.evaluate(X, y, metric="accuracy", **reading).accuracy or 0.0
+
+    @property
+    def _order(self) -> Array:
+        given = self._fitted.given
+        return np.arange(len(given)) if self.layout_.has_label_matrix else np.argsort(given)
 
 
-def _as_given(table: Table, label: str) -> Array:
-    """Each label as the user's data had it: numbers and truth values stay what they were."""
-    column, cells = table.labels(label), table.cells[label]
-    kind = getattr(cells.type, "value_type", cells.type)  # of a categorical column
-    if not str(kind).startswith(("int", "uint", "float", "double", "bool")):
-        return to_numpy(column.values)
-    return to_numpy(column.values.cast(kind))
+class Regressor(TableModel):
+    """Predicts a number. The parameters are the options of `enuf.train`."""
+
+    _kinds = ("numbers",)
+
+    def __init__(
+        self,
+        *,
+        label: str | None = None,
+        learner: Any = None,
+        metric: str | None = None,
+        features: Sequence[str] | None = None,
+        ignore: Sequence[str] | None = None,
+        group: str | None = None,
+        time: str | None = None,
+        encoder: PathName | None = None,
+        columns: Sequence[str] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.label, self.learner, self.metric = label, learner, metric
+        self.features, self.ignore, self.group, self.time = features, ignore, group, time
+        self.encoder, self.columns, self.seed = encoder, columns, seed
+
+    def score(self, X: Any, y: Any = None, **reading: Any) -> float:
+        """R-squared, as scikit-learn expects. `evaluate` says more."""
+        return self.evaluate(X, y, metric="r2", **reading).metrics["r2"] or 0.0
+
+
+def wrapped(model: Trained, options: Mapping[str, Any], layout: Layout) -> Classifier | Regressor:
+    """A model that is trained already, with those of the options that its class takes."""
+    found = Regressor() if model.kind == "numbers" else Classifier()
+    found.set_params(**{name: options[name] for name in found.get_params() if name in options})
+    found.fitted_, found.layout_ = model, layout
+    return found
+
+
+def _refuse_continuous(table: Table, label: str) -> None:
+    if pa.types.is_floating(table.cells[label].type):
+        y = to_numpy(table.cells[label])
+        if np.isinf(y).any() or len(np.unique(y[y % 1 > 0])) > max(len(y) / 2, 2):
+            raise DataError(
+                "y is continuous or has an infinity, so it holds no classes: try enuf.Regressor"
+            )
+
+
+def check_name(path: PathName) -> None:
+    if not str(path).lower().endswith(".enuf"):
+        raise UsageError(
+            f"{path}: a model of labelled rows is saved as .enuf, not {format_suffix(path)!r}"
+        )

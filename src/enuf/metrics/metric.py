@@ -15,6 +15,12 @@ from enuf.base.arrays import Array, Floats
 Unit = Literal["rate", "percent", "bits", "count", "score"]
 LabelKind = Literal["classes", "sets", "tags", "numbers"]
 """A row has one class, a set of classes, a tag in a sequence, or a number."""
+KINDS_IN_WORDS = {
+    "classes": "classes",
+    "sets": "rows with several labels",
+    "tags": "tagged sequences",
+    "numbers": "numbers",
+}
 
 
 class Outcome(NamedTuple):
@@ -32,6 +38,12 @@ class Outcome(NamedTuple):
     """The class of interest, if there is one."""
     opens: Array | None = None
     """In a sequence, whether each row opens a sentence."""
+    centre: float = 0.0
+    """A typical number. Sums of squares are taken about it, so that they keep their digits."""
+
+    def by_class(self, values: Array, classes: Array) -> Array:
+        """`truth` or `predicted` as a truth value for each row and each of these classes."""
+        return values[:, classes] if values.ndim == 2 else values[:, None] == classes
 
     def part(self, rows: slice) -> "Outcome":
         by_row = ("truth", "predicted", "probabilities", "opens")
@@ -61,6 +73,13 @@ class Metric:
     least: float = 0
     most: float = 1
     needs_probabilities: bool = False
+    follows_positive: bool = False
+    """Whether it is about the class of interest, if there is one, or else a mean over classes."""
+    favours_rare: bool = False
+    """Whether a model does better on it by naming rare classes more readily."""
+
+    def from_loss(self, loss: Floats) -> Floats:
+        return self.most - loss if self.higher_is_better else self.least + loss
 
     def of(self, outcome: Outcome) -> float:
         return self.score(self.statistics(outcome))

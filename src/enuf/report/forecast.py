@@ -30,31 +30,6 @@ def describe(forecast: Answer, width: int = 100) -> str:
     return printable("\n\n".join(part for part in parts if part))
 
 
-def describe_demo(pilot: Answer, whole: Answer, *, is_speeches: bool) -> str:
-    documents = "speeches" if is_speeches else "documents"
-    credit = "\nThe State of the Union texts are from the American Presidency Project.\n"
-    rows = [["", "the tenth", "forecast for all", "90% interval", "measured on all", ""]]
-    for name, metric in pilot.metrics.items():
-        (ahead,), truth = metric.forecast, whole.metrics[name].now
-        inside = "inside" if ahead.low <= truth <= ahead.high else "outside"
-        values = metric.show(metric.now), metric.show(ahead.value)
-        rows.append(
-            [
-                metric.label,
-                *values,
-                interval(metric, ahead.low, ahead.high),
-                whole.metrics[name].show(truth),
-                inside,
-            ]
-        )
-    return (
-        f"A trigram model's forecast from {pilot.documents:,} random {documents} "
-        f"({pilot.instances:,} tokens),\nbeside the truth on all {whole.documents:,} "
-        f"({whole.instances:,} tokens):\n\n{aligned(rows)}\n{credit if is_speeches else ''}"
-        "Now try your own text: enuf forecast FOLDER --tokenize words --lower"
-    )
-
-
 def interval(metric: MetricForecast, low: float, high: float) -> str:
     return f"{metric.show(low).removesuffix(' bits')} to {metric.show(high).removesuffix(' bits')}"
 

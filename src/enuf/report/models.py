@@ -19,8 +19,12 @@ Summary = tuple[Mapping[str, Any], str]
 def trained(model: Any, output: PathName) -> Summary:
     if not isinstance(model, TextModel):
         facts = model.info()
-        sizes = "{values:,} labels and {bins:,} bins from {instances:,} instances".format(**facts)
-        return facts, f"{output}: {sizes}"
+        made = (
+            "{values:,} labels and {bins:,} bins"
+            if "bins" in facts
+            else "the learner {learner}, for {learns},"
+        )
+        return facts, f"{output}: {made.format(**facts)} from {facts['instances']:,} instances"
     facts, words = converted(model, output)
     training = cast(Model, model).training
     return {**facts, **training}, f"{words} from {training['instances']:,} tokens"

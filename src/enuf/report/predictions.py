@@ -12,7 +12,7 @@ from enuf.models.trie.predict import Prediction
 from enuf.report.rows import json_rows, tsv_header, tsv_rows
 
 if TYPE_CHECKING:
-    from enuf.labelled.classifier import Decisions
+    from enuf.labelled.evaluation import Decisions
 
 _BATCH = 1 << 16
 
@@ -32,14 +32,19 @@ def decision_lines(decisions: "Decisions", as_json: bool) -> Iterator[bytes | me
             "probability": decisions.probabilities[rows].round(6),
             "level": _spans(decisions.levels[rows]),
         }
+        if np.isnan(decisions.probabilities[0]):
+            columns = {"label": decisions.labels[rows]}
         if first == 0 and not as_json:
             yield tsv_header(columns)
         yield (json_rows if as_json else tsv_rows)(columns).data
 
 
 def _spans(cells: Array) -> Spans:
-    from enuf.data.tables.arrow import pc, to_cells, to_numpy, to_texts
+    from enuf.data.tables.arrow import pa, pc, to_cells, to_numpy, to_texts
 
-    encoded = pc.dictionary_encode(to_texts(to_cells(cells)).combine_chunks())
+    texts = to_cells(cells)
+    if isinstance(cells[0], list):
+        texts = pc.binary_join(texts.cast(pa.list_(pa.string())), "|")
+    encoded = pc.dictionary_encode(to_texts(texts).combine_chunks())
     distinct = Spans.of(text.encode() for text in encoded.dictionary.to_pylist())
     return distinct.take(to_numpy(encoded.indices))

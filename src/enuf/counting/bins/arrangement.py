@@ -7,6 +7,7 @@ import numpy as np
 
 from enuf.base.arrays import Array, Integers
 from enuf.data.documents import positions
+from enuf.data.leaks.of_table import group_numbers
 from enuf.data.tables.table import Table
 
 
@@ -29,9 +30,7 @@ class Arrangement:
         table = table.as_sequence() if neighbours else table
         sentence = None if table.sentences is None else numbered(table.sentences)
         if group is not None:
-            column = table.column(group)
-            alone = len(column.values) + np.cumsum(column.ids < 0, dtype=np.int32)
-            groups = np.where(column.ids < 0, alone, column.ids)
+            groups = group_numbers(table, group)
             order = np.argsort(groups, kind="stable")
             document = groups[order]
             if sentence is not None:

@@ -11,11 +11,8 @@ from enuf.base.errors import DataError, UsageError
 from enuf.base.work import report
 from enuf.counting.bins.arrangement import Arrangement
 from enuf.counting.bins.chain import BinSet, Chain, Indicator
-from enuf.counting.bins.forward_selection import choose_chain
 from enuf.counting.bins.instances import History, LabelledInstances, Placed
-from enuf.counting.bins.notices import label_notices
 from enuf.counting.bins.transforms import ClassMap, refuse_unused_maps, transform
-from enuf.counting.counts import Level
 from enuf.data.tables.arrow import Texts, pc, places_in, ranks
 from enuf.data.tables.classes import class_places
 from enuf.data.tables.table import Column, Table, translate
@@ -39,10 +36,6 @@ class Binning:
     labels: Texts
     group: str | None = None
     maps: Mapping[str, ClassMap] = field(default_factory=dict)
-    notices: tuple[str, ...] = ()
-    """About the first table."""
-    widest: Level | None = None
-    """Where the chain was chosen and left columns out: the bins that all of them make."""
     symbols: dict[Indicator, Texts] = field(default_factory=dict)
     """The texts that each indicator took. Their symbols count from 1: 0 is a sentence's edge."""
     keys: dict[BinSet, Integers] = field(default_factory=dict)
@@ -55,31 +48,28 @@ class Binning:
         cls,
         table: Table,
         label: str,
-        bins: Any = None,
+        bins: Any,
         *,
         group: str | None = None,
         classes: Any = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """With no `bins`, a chain is chosen from the other columns."""
+        """`bins` is a chain, or is as `Chain.parse` takes it."""
         label, group = table.find(label), group if group is None else table.find(group)
         if group == label:
             raise UsageError("--group cannot be the label, or each test would have an unseen one")
         labels = table.labels(label).values
         if not len(labels):
             raise DataError(f"{table.name}: no row has a label in column {label!r}")
-        notices, widest = label_notices(table, label), None
-        if bins is None:
-            chain, choice, widest = choose_chain(table, label, group)
-            notices.append(choice)
-        else:
-            chain = Chain.parse(label, bins, table.names, table.find)
+        chain = (
+            bins if isinstance(bins, Chain) else Chain.parse(label, bins, table.names, table.find)
+        )
         classes = classes or {}
         if not isinstance(classes, Mapping):
             raise UsageError("give each class map a name for the bins to use: --classes NAME=FILE")
         used = {name for indicator in chain.indicators for name in indicator.transforms}
         maps = {name: ClassMap.of(classes[name], encoding) for name in classes if name in used}
-        return cls(chain, labels, group, maps, tuple(notices), widest)
+        return cls(chain, labels, group, maps)
 
     def instances(self, table: Table) -> LabelledInstances:
         """The rows that have a label. The first table placed is the one that defines the bins."""

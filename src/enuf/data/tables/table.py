@@ -196,6 +196,12 @@ class Table:
         files = np.array(list(self.files))
         return replace(self, sentences=files, documents=files) if self.sentences is None else self
 
+    def opens(self) -> Array:
+        """Whether each row opens a sentence, where the table is taken `as_sequence`."""
+        opens = np.zeros(self.rows, bool)
+        opens[self.as_sequence().sentences] = True
+        return opens
+
     def _is_text(self, name: str) -> bool:
         return self.cells[name].type in (pa.string(), pa.large_string())
 

@@ -110,7 +110,8 @@ def _sentencepiece(library: Any, definition: str) -> Subwords:
     )
 
 
-def _hugging_face(library: Any, definition: str) -> Subwords:
+def hugging_face_model(library: Any, definition: str) -> Any:
+    """Ready to encode, with no truncation and no padding."""
     model = library.Tokenizer.from_str(definition)
     if hasattr(model, "compile"):  # from version 1
         model.truncation = model.padding = None
@@ -118,6 +119,11 @@ def _hugging_face(library: Any, definition: str) -> Subwords:
     else:
         model.no_truncation()
         model.no_padding()
+    return model
+
+
+def _hugging_face(library: Any, definition: str) -> Subwords:
+    model = hugging_face_model(library, definition)
 
     def encode(texts: list[str]) -> list[list[int]]:
         try:

@@ -10,6 +10,7 @@ from enuf.forecasting.extrapolating.scale import Scale, guess_scale
 from enuf.forecasting.extrapolating.weights import WEIGHTS
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.measuring.pilot import Pilot
+from enuf.metrics.metric import Metric
 
 # A log-normal prior on the exponent, and a little for curves that steepen or stop short.
 _FADING, _STEEPENING = np.geomspace(0.02, 3, 70), np.linspace(-1, -0.05, 20)
@@ -88,3 +89,8 @@ def _project_growth(scale: Scale, name: str, curve: Curve, pilot: Pilot) -> Proj
 def project_rate(label: str, curve: Curve, pilot: Pilot) -> Projection:
     """An error rate, by its curve alone."""
     return replace(project_score("error", curve, pilot), label=label)
+
+
+def project_metric(metric: Metric, curve: Curve, pilot: Pilot) -> Projection:
+    scale = Scale(metric.higher_is_better, metric.unit, metric.least, metric.most)
+    return project_on(scale, metric.label, curve, pilot)

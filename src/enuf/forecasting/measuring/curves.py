@@ -55,6 +55,7 @@ def measure(
     prepare: Callable[[Data], Scorer[Data]],
     most_tested: int,
     mapper: Mapper = on_threads,
+    stage: str = "measuring the learning curve",
 ) -> Measurements:
     """Each metric at each size. `prepare` sees one training set of each size, to tune on.
 
@@ -76,7 +77,7 @@ def measure(
 
     def results() -> Iterator[dict[str, _Tested]]:
         for result, done in zip(mapper(train_and_test, jobs), finished, strict=True):
-            report("measuring the learning curve", done / finished[-1])
+            report(stage, done / finished[-1])
             yield result
 
     measurements: Measurements = defaultdict(list)
@@ -117,11 +118,11 @@ def _combine(
 ) -> Measurement:
     """The mean over rounds. A fold that was sampled for testing counts as the whole fold."""
     rounds, first = runs[-1].round + 1, found[0]
-    statistics = np.zeros((len(fold_sizes), first.statistics.shape[1]))
+    statistics = np.zeros((len(fold_sizes), *first.statistics.shape[1:]))
     for run, each in zip(runs, found, strict=True):
         statistics[run.testing] += each.statistics / rounds
     tested = np.unique(np.concatenate([run.testing for run in runs]))
-    statistics = statistics[tested] * (fold_sizes / tested_sizes)[tested, None]
+    statistics = (statistics[tested].T * (fold_sizes / tested_sizes)[tested]).T
 
     trained, held_out = np.array(
         [(fold_sizes[run.training].sum(), fold_sizes[run.testing].sum()) for run in runs]

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from enuf.base.arrays import Integers
-from enuf.data.folds import Folds
+from enuf.data.folds import FOLDS, SPLIT_PARTS, Folds
 
 _SHARES = (1 / 24, 1 / 8, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 2 / 3)
 _COSTLY_SHARES = (1 / 12, 5 / 6)  # worth their cost only while the data is small
 _TRAININGS_A_ROUND = 14  # what a round of all those sizes costs, in trainings on all the data
+_SPARING_SHARES, _SPARING_TRAININGS = (1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 3 / 4), 6
+_ROTATED = 150_000  # past so many documents, one held-out quarter measures well enough
+_FORWARD_SHARES, _FORWARD_RUNS = (1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 2 / 3), 4
 
 
 @dataclass(frozen=True)
@@ -49,17 +52,60 @@ def rotation(folds: Folds[Any], effort: Effort) -> list[Size]:
     if count < 2:
         return []
     rounds = effort.training // (_TRAININGS_A_ROUND * folds.instances)
-    shares = _SHARES + (_COSTLY_SHARES if rounds else ())
-    widths = {min(max(round(share * count), 1), count - 1) for share in shares}
-    if count < 12:
-        widths = set(range(1, min(max(*widths, 6) + 1, count)))
+    widths = _widths(_SHARES + (_COSTLY_SHARES if rounds else ()), count)
     random = np.random.default_rng(folds.seed)
     rings = [random.permutation(count) for _ in range(min(max(rounds, 1), effort.rounds))]
-    return [Size(list(_go_round(rings, width)), rings[0][:width]) for width in sorted(widths)]
+    return [Size(list(_go_round(rings, width)), rings[0][:width]) for width in widths]
 
 
-def _go_round(rings: list[Any], width: int) -> Iterator[Run]:
+def sparing(folds: Folds[Any], effort: Effort) -> list[Size]:
+    """A rotation with fewer sizes and at most four runs of each, for the price of six trainings.
+
+    Of large data, a quarter of the folds are held out, for the price of two.
+    """
+    count, rounds = len(folds), effort.training // (_SPARING_TRAININGS * folds.instances)
+    if count < 2:
+        return []
+    random = np.random.default_rng(folds.seed)
+    rings = [random.permutation(count) for _ in range(min(max(rounds, 1), effort.rounds))]
+    widths = _widths(_SPARING_SHARES, count)
+    if count == FOLDS and max(len(folds.sizes), folds.instances // 10) > _ROTATED:
+        runs = [Run(0, rings[0][:width], rings[0][widths[-1] :]) for width in widths]
+        return [Size([run], run.training) for run in runs]
+    return [Size(list(_go_round(rings, it, -(-count // 4))), rings[0][:it]) for it in widths]
+
+
+def forward(folds: Folds[Any]) -> list[Size]:
+    """For folds in order of time. Each part of the last third is tested on its recent past."""
+    count = len(folds)
+    if count < 2:
+        return []
+    past = min(round(_FORWARD_SHARES[-1] * count), count - 1)
+    tests = np.array_split(np.arange(past, count), min(count - past, _FORWARD_RUNS))
+    widths = (width for width in _widths(_FORWARD_SHARES, count) if width <= past)
+    runs = ([Run(0, np.arange(it[0] - width, it[0]), it) for it in tests] for width in widths)
+    return [Size(each, each[0].training) for each in runs]
+
+
+def within_splits(splits: int) -> list[Size]:
+    """For folds that `of_splits` made: each test, after more and more of its own training."""
+    firsts = np.arange(splits) * (SPLIT_PARTS + 1)
+    widths = (SPLIT_PARTS >> halvings for halvings in range(4, -1, -1))
+    runs = (
+        [Run(0, it + np.arange(width), np.array([it + SPLIT_PARTS])) for it in firsts]
+        for width in widths
+    )
+    return [Size(each, each[0].training) for each in runs]
+
+
+def _widths(shares: tuple[float, ...], count: int) -> list[int]:
+    """How many folds each size trains on."""
+    widths = {min(max(round(share * count), 1), count - 1) for share in shares}
+    return list(range(1, min(max(*widths, 6) + 1, count))) if count < 12 else sorted(widths)
+
+
+def _go_round(rings: list[Any], width: int, least_step: int = 1) -> Iterator[Run]:
     for turn, ring in enumerate(rings):
-        step = min(width, len(ring) - width)
+        step = min(max(width, least_step), len(ring) - width)
         for first in range(0, len(ring), step):
             yield Run(turn, np.roll(ring, -first)[-width:], ring[first : first + step])

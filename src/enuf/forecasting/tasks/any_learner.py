@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,21 @@ from enuf.base.arrays import Array, Integers
 from enuf.base.errors import DataError, UsageError
 from enuf.base.work import thread_count
 from enuf.data.documents import Documents
-from enuf.data.folds import Folds, shuffled
+from enuf.data.folds import SPLIT_PARTS, Folds, of_splits, shuffled
+from enuf.data.leaks.holdout import Holdout
 from enuf.forecasting.extrapolating.power_law import project_score
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.measuring.curves import Mapper, Scorer, on_threads
-from enuf.forecasting.measuring.designs import Effort
+from enuf.forecasting.measuring.designs import Effort, Size, within_splits
 from enuf.forecasting.measuring.pilot import Evidence, Pilot
-from enuf.forecasting.study import Study, Task
+from enuf.forecasting.study import Study
+from enuf.forecasting.tasks.rows import RowsTask
 
 RowScorer = Callable[[Integers, Integers], Any]
 """Trains on the first rows, and scores the second."""
 
 
-class LearnerTask(Task[Documents]):
+class LearnerTask(RowsTask[Documents]):
     """`data` is (X,) or (X, y)."""
 
     noun = "rows"
@@ -36,18 +39,34 @@ class LearnerTask(Task[Documents]):
         higher_is_better: bool | None = None,
         seed: int = 0,
         *,
+        cv: Any = None,
         in_processes: bool = False,
     ) -> None:
         rows = _count_rows(data, groups)
-        self.data = Documents(np.arange(rows))
-        if groups is not None:
-            self.data = Documents.of_groups(_ids(groups))
-        elif len(data) == 2 and np.ndim(data[1]) == 1:
-            self.strata = _ids(data[1])
+        from enuf.data.leaks.of_arrays import array_holdout  # PyArrow is slow to load
+
+        self._splits = _splits(cv, data, groups, rows)
+        self.holdout = (
+            Holdout(Documents(np.arange(rows)))
+            if self._splits
+            else array_holdout(data, rows, groups)
+        )
+        self.data = self.holdout.documents
+        if self._splits:  # their folds overlap, so no sample can be drawn across them
+            self.effort = replace(self.effort, testing=rows)
         self._learner, self._higher_is_better = learner, higher_is_better
         self._rank = shuffled(rows, seed)  # many learners are sensitive to sorted rows
         self._in_processes = in_processes
         self._failures: list[ValueError] = []
+
+    def deal(self, seed: int) -> Folds[Documents]:
+        return of_splits(self.data, self._splits, seed) if self._splits else super().deal(seed)
+
+    def design(self, folds: Folds[Documents]) -> list[Size]:
+        return within_splits(len(self._splits)) if self._splits else super().design(folds)
+
+    def drift(self, folds: Folds[Documents], evidence: Evidence) -> float:
+        return 0.0 if self._splits else super().drift(folds, evidence)
 
     def scorer(self, example: Documents) -> Scorer[Documents]:
         learner, rank = self._learner, self._rank
@@ -89,6 +108,7 @@ class LearnerTask(Task[Documents]):
         }
 
     def finish(self, study: Study) -> Study:
+        study = super().finish(study)
         return replace(
             study,
             assumptions=(*study.assumptions, "The learner and its settings stay the same."),
@@ -147,10 +167,28 @@ def _count_rows(data: tuple[Any, ...], groups: Any) -> int:
     return lengths[0]
 
 
-def _ids(values: Any) -> Integers:
-    """Each value's rank among the distinct ones."""
-    array: Array = np.asarray(values).ravel()
-    return np.unique(array.astype(str) if array.dtype == object else array, return_inverse=True)[1]
+def _splits(
+    cv: Any, data: tuple[Any, ...], groups: Any, rows: int
+) -> list[tuple[Integers, Integers]]:
+    """A mere number of folds says nothing of what must be held out together, so we choose."""
+    if cv is None or isinstance(cv, Integral):
+        return []
+    try:
+        pairs = (
+            cv.split(data[0], data[1] if data[1:] else None, groups)
+            if hasattr(cv, "get_n_splits")
+            else cv
+        )
+        splits = [(np.arange(rows)[training], np.arange(rows)[test]) for training, test in pairs]
+    except (TypeError, ValueError, IndexError) as error:
+        raise UsageError(f"cv gives no pairs of training and test rows: {error}") from None
+    if (
+        not splits
+        or min(len(training) for training, _ in splits) < SPLIT_PARTS
+        or not all(len(it) for _, it in splits)
+    ):
+        raise UsageError(f"each split of cv needs {SPLIT_PARTS} training rows and a test row")
+    return splits
 
 
 def _checked(scores: Any, rows: int) -> dict[str, Array]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from enuf.base.arrays import Array, Integers
-from enuf.base.errors import UsageError, import_extra
+from enuf.base.errors import UsageError
 from enuf.forecasting.tasks.any_learner import length_of, take
 
 Scorer = Callable[..., Any]
@@ -31,7 +31,8 @@ class Fitter:
         params: Mapping[str, Any] | None = None,
         seed: int = 0,
     ) -> Self:
-        base = import_extra("sklearn.base", "learners")
+        from sklearn import base
+
         if scoring is not None:
             scorers = {name: _scorer(estimator, each) for name, each in _named(scoring).items()}
         elif len(data) == 2 and base.is_classifier(estimator):
@@ -60,7 +61,9 @@ class Fitter:
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A copy in which each `random_state` that the user left open is the seed."""
-    estimator = import_extra("sklearn.base", "learners").clone(estimator)
+    from sklearn.base import clone
+
+    estimator = clone(estimator)
     settings = estimator.get_params().items()
     unseeded = [key for key, value in settings if key.endswith("random_state") and value is None]
     return estimator.set_params(**dict.fromkeys(unseeded, seed))

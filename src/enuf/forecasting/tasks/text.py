@@ -18,6 +18,7 @@ from enuf.counting.lookup import find_entries
 from enuf.counting.ngrams.count import NgramInstances
 from enuf.data.folds import Data, Folds
 from enuf.data.inputs import Input, Reading
+from enuf.data.leaks.passages import find_repeats
 from enuf.data.text.labels import label_columns
 from enuf.data.text.vocabulary import BEGIN, MARKS
 from enuf.estimators.estimator import Estimator
@@ -27,7 +28,6 @@ from enuf.forecasting.extrapolating.entropy import by_match, project_entropy
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.unseen import project_types, project_unseen
 from enuf.forecasting.measuring.curves import Scorer
-from enuf.forecasting.measuring.duplicates import find_repeats
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.measuring.pilot import Evidence, Pilot, drift_of_unseen
 from enuf.forecasting.measuring.rarefaction import Rarefaction, rarefy, spectrum_of

@@ -11,11 +11,11 @@ from enuf.base.work import report, working
 from enuf.counting.ngrams.count import possible_values
 from enuf.data.folds import LEAST_FOLDS, Folds
 from enuf.data.inputs import describe
+from enuf.data.leaks.passages import find_repeats
 from enuf.data.text.vocabulary import BEGIN
 from enuf.estimators.discounting import Discounting
 from enuf.estimators.estimator import Estimator
 from enuf.forecasting.measuring.curves import Scorer
-from enuf.forecasting.measuring.duplicates import find_repeats
 from enuf.forecasting.measuring.rarefaction import Rarefaction, rarefy_pieces
 from enuf.forecasting.study import Study, run_study
 from enuf.forecasting.tasks.text import NgramTask, TextTask, token_losses

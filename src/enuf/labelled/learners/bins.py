@@ -1,56 +1,81 @@
-"""How labelled instances are learnt: by Lauer's mode learner, or by any estimator."""
+"""Lauer's bins as one learner among others, with a chain that each sample chooses for itself."""
 
-from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Self
+from dataclasses import dataclass
 
-from enuf.base.errors import UsageError, check_whole
-from enuf.counting.bins.chain import Chain
-from enuf.counting.bins.instances import LabelledInstances
-from enuf.counting.counts import Counts
-from enuf.estimators.estimator import Estimator, Shares
-from enuf.estimators.evaluate import checked_shares
-from enuf.estimators.registry import find_estimator
-from enuf.models.decisions import Decider, Evidence
+from enuf.base.arrays import Floats, Integers
+from enuf.counting.bins.binning import Binning
+from enuf.counting.bins.forward_selection import Candidates
+from enuf.counting.bins.instances import LabelledInstances, Placed
+from enuf.labelled.count_rule import CountRule
+from enuf.labelled.features.features import Features
+from enuf.labelled.features.fields import Category, Number
+from enuf.labelled.labels import Labels
+from enuf.labelled.learners.learner import Learner, Predictions, Predictor, Sample
+from enuf.metrics.metric import LabelKind
+from enuf.models.decisions import Decider
 
-MODE = "mode"
+_MOST_CELLS = 1 << 22
+_MOST_NUMBERS = 3
 
 
 @dataclass(frozen=True)
-class CountRule:
-    estimator: Estimator | None = None
-    """None for the mode learner."""
-    confidence: float | None = None
-    seed: int = 0
+class BinsPredictor(Predictor):
+    """For the rows of one table, which are already `placed`."""
 
-    @classmethod
-    def of(
-        cls,
-        estimator: str | Estimator | None = None,
-        confidence: float | None = None,
-        seed: int = 0,
-    ) -> Self:
-        """The options as users give them, checked."""
-        if confidence is not None and not (isinstance(confidence, Real) and 0.5 <= confidence < 1):
-            raise UsageError(f"confidence must be at least 0.5 and below 1, not {confidence!r}")
-        check_whole("seed", seed, 0)
-        chosen = None if estimator is None or estimator == MODE else find_estimator(estimator)
-        return cls(chosen, confidence and float(confidence), int(seed))
+    placed: Placed
+    decider: Decider
+    kind: LabelKind = "classes"
 
     @property
-    def name(self) -> str:
-        return self.estimator.name if self.estimator else MODE
+    def outputs(self) -> int:
+        return 1 if self.placed.values == 2 else self.placed.values
 
-    def tuned(self, training: LabelledInstances) -> Self:
-        if self.estimator is None:
-            return self
-        return replace(self, estimator=self.estimator.tuned(training, seed=self.seed))
+    def estimates(self, features: Features, rows: Integers) -> Floats:
+        return self.decider.decide(self.placed, rows, True).distribution[:, -self.outputs :]
 
-    def shares(self, counts: Counts) -> list[Shares]:
-        if self.estimator is None:
-            return []
-        return [checked_shares(self.estimator, counts, d) for d in range(len(counts.levels))]
+    def predict(
+        self,
+        features: Features,
+        rows: Integers,
+        boost: Floats | None = None,
+        probabilities: bool = False,
+    ) -> Predictions:
+        if boost is not None:
+            return super().predict(features, rows, boost, probabilities)
+        choices = self.decider.decide(self.placed, rows, probabilities)
+        return Predictions(
+            choices.value, choices.probability, choices.distribution if probabilities else None
+        )
 
-    def decider(self, chain: Chain, counts: Counts, shares: list[Shares] | None = None) -> Decider:
-        evidence = Evidence.of(counts, self.shares(counts) if shares is None else shares)
-        return Decider(evidence, counts.nested and chain.refines, self.confidence, self.seed)
+
+class Bins(Learner):
+    name, title = "bins", "a look-up table"
+    kinds = ("classes",)
+
+    def is_worth_trying(self, features: Features, labels: Labels) -> bool:
+        """Trees cut many numbers better than steps do, and in less time."""
+        names = _columns(features)
+        numbers = sum(type(each) is Number for each in features.fields)
+        suits = (
+            len(labels.names) > 1
+            and 0 < len(names) * features.table.rows <= _MOST_CELLS
+            and numbers <= max(_MOST_NUMBERS, len(names) / 2)
+        )
+        return suits and super().is_worth_trying(features, labels)
+
+    def fit(self, sample: Sample) -> Predictor:
+        features, label, rule = sample.features, sample.labels.column, CountRule(seed=sample.seed)
+        table = features.table
+        candidates = features.once(
+            "candidates", lambda: Candidates.of(table, label, _columns(features), sample.document)
+        )
+        chain, _ = candidates.choose(sample.rows)
+        placed = features.once(
+            chain, lambda: Binning.of(table, label, chain).instances(table).placed
+        )
+        counts = LabelledInstances(sample.rows, placed=placed).count()
+        return BinsPredictor(placed, rule.decider(chain, counts))
+
+
+def _columns(features: Features) -> list[str]:
+    return [each.name for each in features.fields if type(each) in (Category, Number)]

@@ -4,7 +4,9 @@ import numpy as np
 
 from enuf.base.arrays import Array, Ids, Integers
 from enuf.base.kernel import kernel
+from enuf.data.leaks.near_copies import find_copies
 from enuf.data.text.corpus import Corpus
+from enuf.data.text.vocabulary import MARKS
 
 # In words. Shorter sentences and passages recur by chance.
 _SENTENCE, _LEAST_PASSAGE, _PASSAGE = 10, 20, 60
@@ -27,6 +29,7 @@ def find_repeats(corpus: Corpus) -> tuple[Array, float]:
     judged = starts[ends] - starts[:-1] >= _LEAST_PASSAGE * word
     copied = _seen_earlier(sums[ends] - sums[:-1], owner, judged)
     copies = np.bincount(owner, lengths * copied) > _COPIED * np.bincount(owner, lengths * judged)
+    copies |= find_copies(corpus.tokens, corpus.documents, len(MARKS)) != np.arange(len(copies))
 
     kept = ~copies[owner]
     repeated = _seen_earlier(hashes, owner, kept & (lengths >= _SENTENCE * word))

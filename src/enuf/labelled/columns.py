@@ -1,0 +1,89 @@
+"""What each column of a labelled table is for, by the user's options and its own values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from enuf.base.errors import OptionError
+from enuf.data.leaks.equal_rows import row_hashes
+from enuf.data.leaks.holdout import Holdout
+from enuf.data.leaks.near_copies import firsts_of
+from enuf.data.leaks.of_table import sequence_holdout, table_holdout
+from enuf.data.leaks.order import Series
+from enuf.data.tables.roles import Role, roles_of
+from enuf.data.tables.table import Table, match_names
+from enuf.labelled.labels import Labels, label_columns
+
+Names = str | Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Columns:
+    table: Table
+    label: str
+    features: dict[str, Role]
+    others: dict[str, Role]
+    """Not learnt from, but they too tell one row from another."""
+    is_named: bool
+    """Whether the user named the features."""
+    group: str | None = None
+    time: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        label: str,
+        features: Names = None,
+        ignore: Names = None,
+        group: str | None = None,
+        time: str | None = None,
+    ) -> Self:
+        labels, named, ignored = (
+            label_columns(table, label),
+            _found(table, features),
+            _found(table, ignore),
+        )
+        group, time = (name and table.find(name) for name in (group, time))
+        for option, name in [("group", group), ("time", time), *(("features", it) for it in named)]:
+            if name in labels:
+                raise OptionError(option, "cannot be the label")
+        if time and table.sentences is not None:
+            raise OptionError("time", "is for a table of rows, not for tagged sequences")
+        left = [name for name in table.names if name not in (*labels, *ignored)]
+        roles = roles_of(table, left if table.sentences is None else [])
+        chosen = named or [name for name in left if name not in (group, time)]
+        if table.sentences is not None:  # the other columns are annotations, which new text lacks
+            chosen = named or match_names("word", chosen) or chosen[:1]
+        used = {name: roles.pop(name, "category") for name in chosen if name not in ignored}
+        return cls(table, ",".join(labels), used, roles, bool(named), group, time)
+
+    def holdout(self, labels: Labels) -> Holdout:
+        """Of the rows that have a label."""
+        if self.table.sentences is not None:
+            return sequence_holdout(self.table, labels.known, self.group)
+        roles = {
+            name: it for name, it in (self.features | self.others).items() if name != self.group
+        }
+        rows, label = np.flatnonzero(labels.known), Series(labels.values, labels.kind != "numbers")
+        if labels.kind == "sets":
+            label = Series(firsts_of(row_hashes(list(labels.values.T), self.table.rows)), True)
+        return table_holdout(self.table, roles, label, rows, self.group, self.time)
+
+    def binnable(self) -> list[str]:
+        """The features that can make bins. A code is harmless, as it cannot be cut into steps."""
+        table, allowed = self.table, ("category", "number", "constant")
+        flat = {
+            it: role for it, role in self.features.items() if table.is_flat(it) and role != "text"
+        }
+        codes = [it for it, role in flat.items() if role == "id" and table.as_numbers(it) is None]
+        return [it for it, role in flat.items() if self.is_named or role in allowed or it in codes]
+
+
+def _found(table: Table, given: Names) -> list[str]:
+    """Names may be typed with commas, unless a column has that very name."""
+    items = [given] if isinstance(given, str) else list(map(str, given or ()))
+    lists = ([it] if match_names(it, table.names) else it.split(",") for it in items)
+    return [table.find(name.strip() if len(each) > 1 else name) for each in lists for name in each]
