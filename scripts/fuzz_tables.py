@@ -107,8 +107,9 @@ def arff(_):
 
 @target(".csv")
 def cells(_):
-    rows = "$1,200.5;12 kg;31/01/2024 8:30 PM;Jan 5, 2024;Yes\n(3);7.5kg;1/2/24;2024-01-31T00:00Z;1.0\n"
-    return [f"a;b;c;d;tag\n{rows}".encode()], table("tag")
+    rows = [b"a;b;c;d;tag", b"$1,200.5;12 kg;31/01/2024 8:30 PM;Jan 5, 2024;Yes"]
+    rows += [b"(3);7.5kg;1/2/24;2024-01-31T00:00Z;1.0", b"Total;19.5;;;"]
+    return [b"\n".join(rows)], table("tag")
 
 
 @target(".conllu")

@@ -45,7 +45,7 @@ def filled(row: Row) -> list[str]:
 
 
 def table_of(
-    name: str, header: Row, body: list[Any], above: int, decimal: str, empty_rows: bool
+    name: str, header: Row, body: list[Any], above: int, decimal: str | None, empty_rows: bool
 ) -> Table:
     """Name the columns, and drop the headers of joined files and, unless wanted, empty rows."""
     rows = len(body[0]) if body else 0

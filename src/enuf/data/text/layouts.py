@@ -13,7 +13,7 @@ _BY_START = {
     ),
 }
 _BY_EVERY_LINE = {
-    "each line starts with a fastText label; take the labels off": re.compile(r"__label__\S"),
+    "each line starts with a fastText label; say --format fasttext": re.compile(r"__label__\S"),
     "a word and its tags on each line; say --format columns": re.compile(
         r"\S+( \S+)* (O|[BIESLU]-\S+)\s*$"
     ),
