@@ -40,7 +40,8 @@ def api():
     page = [
         NOTE,
         "# Python API",
-        "Every name here is in the `enuf` package. The source has the types.",
+        "Every name here is in the `enuf` package. The source has the types. "
+        "`enuf.kenlm` has [the names of KenLM's module](migrating.md#the-kenlm-module).",
     ]
     things = {name: getattr(enuf, name) for name in sorted(enuf.__all__, key=str.swapcase)}
     for name, thing in things.items():

@@ -1,3 +1,4 @@
+from . import kenlm as kenlm
 from .api.bounds import bounds
 from .api.compare import compare
 from .api.counts import counts, r_star
@@ -24,6 +25,7 @@ from .models.ngram.class_model import ClassModel
 from .models.ngram.info import Info
 from .models.ngram.mixture import Mixture
 from .models.ngram.model import Model
+from .models.ngram.packed_model import PackedModel
 from .models.ngram.scoring import Score
 from .models.ngram.text_model import TextModel
 from .models.trie.predict import Prediction
@@ -54,6 +56,7 @@ __all__ = [
     "Level",
     "Mixture",
     "Model",
+    "PackedModel",
     "Prediction",
     "Regressor",
     "Score",

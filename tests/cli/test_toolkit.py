@@ -96,7 +96,8 @@ def test_a_classifier_is_used_where_it_can_be(cli, folder):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "not a model"), (b"mmap lm http", "a KenLM binary")]
+    ("content", "cause"),
+    [(b"", "not a model"), (b"mmap lm http", "the model is damaged: it is cut short")],
 )
 def test_what_is_no_model_is_named(cli, folder, content, cause):
     (folder / "lm.bin").write_bytes(content)

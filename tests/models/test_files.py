@@ -82,7 +82,7 @@ def test_wrong_arrays_with_right_checksums_are_refused_or_harmless(saved, data):
 
 
 def test_a_newer_format_asks_for_an_upgrade(saved, tmp_path):
-    newer = saved.read_bytes().replace(b'"enuf":"%d"' % VERSION, b'"enuf":"9"')
+    newer = saved.read_bytes().replace(b'"enuf":"1"', b'"enuf":"9"')
     (tmp_path / "newer.enuf").write_bytes(newer)
     with pytest.raises(enuf.DataError, match="newer format 9; upgrade"):
         enuf.load(tmp_path / "newer.enuf")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from enuf.api import options as shared
 from enuf.api.verb import pick
@@ -16,7 +16,9 @@ from enuf.base.files import PathName, format_suffix, open_input
 from enuf.base.urls import url_of
 from enuf.base.work import Progress, working
 from enuf.data.formats import format_of
+from enuf.models.ngram.mapped import MappedFile
 from enuf.models.ngram.model import Model
+from enuf.models.ngram.packed_model import PackedModel
 from enuf.models.ngram.text_model import TextModel
 
 if TYPE_CHECKING:
@@ -25,9 +27,9 @@ if TYPE_CHECKING:
 
 Text = TypeVar("Text", bound=TextModel)
 
-_KENLM_BINARY = b"mmap lm "
 _KINDS = {
     "ngram": "enuf.models.ngram.model:Model",
+    "compact": "enuf.models.ngram.compact_model:CompactModel",
     "classes": "enuf.models.ngram.class_model:ClassModel",
     "classifier": "enuf.labelled.classifier:TableModel",
     "labelled": "enuf.labelled.classifier:TableModel",
@@ -42,25 +44,36 @@ def load(
     encoding: str = "utf-8",
     threads: int | None = None,
     progress: Progress | None = None,
-) -> "Model | ClassModel | Classifier | Regressor":
-    """Open an .enuf model, or an ARPA file of any name, plain or compressed.
+) -> "Model | PackedModel | ClassModel | Classifier | Regressor":
+    """Open an .enuf model, a KenLM binary, or an ARPA file, plain or compressed. Any name will do.
 
-    An .enuf file is checked and memory-mapped, so processes share its pages.
+    The first two are checked and memory-mapped, so processes share its pages.
     """
     with working(threads, progress):
-        head = _head(path)
-        if head.startswith(_KENLM_BINARY):
-            raise DataError(f"{path}: a KenLM binary; give the ARPA file that it was built from")
-        if format_suffix(path) != ".enuf" and not _is_container(head):
+        if is_arpa(path):
             return Model.of_arpa(path, encoding)
-        if url_of(path):
-            raise DataError(f"{path}: an .enuf model is mapped from disk, so download it first")
-        container = read_container(path)
-        if container.kind not in _KINDS:
-            raise DataError(f"{path}: holds {container.kind!r}, not a model that this enuf knows")
-        with checking(path):
-            model: Model = resolve_name(_KINDS[container.kind]).of_container(container)
-        return model
+        model = _mapped(path)
+        if isinstance(model, TextModel):
+            model = replace(model, file=MappedFile.at(path, load))  # type: ignore[type-var]
+        return cast(Model, model)
+
+
+def is_arpa(path: PathName) -> bool:
+    """Whether a model's file can only be ARPA."""
+    head = _head(path)
+    return not (format_suffix(path) == ".enuf" or _is_container(head) or _is_kenlm(head))
+
+
+def _mapped(path: PathName) -> Any:
+    if _is_kenlm(_head(path)):
+        return PackedModel.of_kenlm(path)
+    if url_of(path):
+        raise DataError(f"{path}: an .enuf model is mapped from disk, so download it first")
+    container = read_container(path)
+    if container.kind not in _KINDS:
+        raise DataError(f"{path}: holds {container.kind!r}, not a model that this enuf knows")
+    with checking(path):
+        return resolve_name(_KINDS[container.kind]).of_container(container)
 
 
 def opened(given: Any, encoding: str = "utf-8") -> Any:
@@ -84,8 +97,11 @@ def backoff_model(given: TextModel | PathName, encoding: str = "utf-8") -> Model
     model = text_model(given, encoding)
     if isinstance(model, Mixture):
         return model.merged()
+    if isinstance(model, PackedModel):
+        return model.unpacked()
     if not isinstance(model, Model):
-        raise UsageError(f"{given}: this needs a back-off model whose histories are words")
+        name = model.file.path if model.file else given
+        raise UsageError(f"{name}: this needs a back-off model whose histories are words")
     return model
 
 
@@ -99,7 +115,7 @@ def is_model(given: object) -> bool:
         return False
     with open_input(given) as file:
         return _is_container(head) or bool(
-            head.startswith(_KENLM_BINARY) or _ARPA_HEADER.search(file.read(1 << 14))
+            _is_kenlm(head) or _ARPA_HEADER.search(file.read(1 << 14))
         )
 
 
@@ -111,6 +127,10 @@ def retokenized(model: Text, options: Mapping[str, Any]) -> Text:
 
 def _is_container(head: bytes) -> bool:
     return head.endswith(b"\0{")
+
+
+def _is_kenlm(head: bytes) -> bool:
+    return head.startswith(b"mmap lm ")
 
 
 def _head(path: PathName) -> bytes:

@@ -1,7 +1,9 @@
 """The verbs that take a model, or its file: `convert`, `info`, `prune`, `generate` and `mix`."""
 
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import combinations, starmap
 from typing import Any, Unpack
 
@@ -10,13 +12,26 @@ from enuf.api import verb_options as groups
 from enuf.api.load import backoff_model, opened, retokenized, text_model
 from enuf.api.verb import pick, settle, verb
 from enuf.base.errors import UsageError
-from enuf.base.files import PathName, check_output
+from enuf.base.files import PathName, check_output, display_name
+from enuf.base.parsing import byte_count, whole
 from enuf.data.inputs import Reading, paths_or_texts
+from enuf.data.text.spans import Spans
 from enuf.data.text.subwords import same_checksum
 from enuf.data.text.tokenizer import ABSENT, Tokenizer
+from enuf.data.text.word_lists import read_vocabulary
+from enuf.models.ngram.compact_model import CompactModel, check_name
+from enuf.models.ngram.editing import (
+    NO_UNKNOWN,
+    check_unknown,
+    with_order,
+    with_unknown,
+    with_words,
+)
 from enuf.models.ngram.info import Info
 from enuf.models.ngram.mixture import Mixture
 from enuf.models.ngram.model import Model, model_format
+from enuf.models.ngram.packed_model import PackedModel
+from enuf.models.ngram.sizing import pruned_to_bytes
 from enuf.models.ngram.text_model import TextModel
 from enuf.models.trie.prune import check_target
 
@@ -24,16 +39,15 @@ Given = TextModel | PathName
 
 
 @verb
-def convert(model: Given, **given: Unpack[groups.ConvertOptions]) -> Model:
-    """Write a model in the format that the output's name asks for.
+def convert(model: Given, **given: Unpack[groups.ConvertOptions]) -> Model | PackedModel:
+    """Write a model in the format that the output's name asks for, or as a `compact` one.
 
-    Another tool's ARPA does not say how text is tokenized. The output remembers these options.
+    Another tool's file does not say how text is tokenized. The output remembers these options.
     """
     options = settle(given, groups.ConvertOptions, "convert")
     if options["output"] is None:
         raise UsageError("name the model to write, with output")
-    _check_output(options["output"], [model])
-    converted = retokenized(backoff_model(model, options["encoding"]), options)
+    converted = _finished(_edited(model, options), options)
     converted.save(options["output"])
     return converted
 
@@ -49,12 +63,25 @@ def info(model: Any, **_: Unpack[shared.Work]) -> Info | dict[str, Any]:
 
 
 @verb
-def prune(model: Given, **given: Unpack[groups.PruneOptions]) -> Model:
-    """Drop the n-grams that matter least, by a `threshold` or down to a `size`."""
+def prune(model: Given, **given: Unpack[groups.PruneOptions]) -> Model | PackedModel:
+    """Drop the n-grams that matter least, by a `threshold` or down to a `size`.
+
+    A size such as "5MB" is that of the output, or of an .enuf file if there is none.
+    """
     options = settle(given, groups.PruneOptions, "prune")
-    check_target(options["threshold"], options["size"])
-    _check_output(options["output"], [model])
-    pruned = backoff_model(model).prune(threshold=options["threshold"], size=options["size"])
+    threshold, size = options["threshold"], options["size"]
+    in_bytes = isinstance(size, str) and size.strip().upper().endswith("B")
+    if isinstance(size, str):
+        size = (byte_count(size) if in_bytes else 0) or whole("size", size)
+    check_target(threshold, size)
+    edited = _edited(model, options)
+    if size and in_bytes:
+        name = options["output"] or "model.enuf"
+        pruned = pruned_to_bytes(edited, size, name, partial(_finished, options=options))
+    elif given.keys() & {"threshold", "size"} or not given.keys() & {"vocab", "order"}:
+        pruned = _finished(edited.prune(threshold=threshold, size=size), options)
+    else:
+        pruned = _finished(edited, options)
     if options["output"] is not None:
         pruned.save(options["output"])
     return pruned
@@ -97,7 +124,11 @@ def mix(*models: Given, **given: Unpack[groups.MixOptions]) -> Mixture:
     if len(weights) != len(models) or min(weights) < 0 or not 0 < sum(weights) < math.inf:
         raise UsageError(f"give {len(models)} weights, none of them negative and not all 0")
     _check_output(output, [*models, tune])
-    loaded = [retokenized(text_model(model), options) for model in models]
+    check_unknown(unk := options["unk"])
+    loaded = [
+        retokenized(with_unknown(backoff_model(it), unk) if unk else text_model(it), options)
+        for it in models
+    ]
     shares = [float(weight / sum(weights)) for weight in weights]
     mixture = Mixture.of(loaded, shares, _common_tokenizer(loaded))
     if tune is not None:
@@ -108,9 +139,33 @@ def mix(*models: Given, **given: Unpack[groups.MixOptions]) -> Mixture:
     return mixture
 
 
-def _check_output(output: PathName | None, inputs: Sequence[object]) -> None:
+def _edited(given: Given, options: Mapping[str, Any]) -> Model:
+    """The model with the order, words and unknown word that are asked for."""
+    output, listed, unk = options["output"], options["vocab"], options["unk"]
+    check_unknown(unk)
+    _check_output(output, [given, listed], compact=options["compact"])
+    encoding = options.get("encoding", "utf-8")
+    model = retokenized(text_model(given, encoding), options)
+    if isinstance(model, PackedModel):
+        model = model.unpacked(spelt=listed is None)  # the list can name words that the file lacks
+    model = backoff_model(model)
+    if options["order"] is not None:
+        model = with_order(model, options["order"])
+    if listed is not None:
+        words = read_vocabulary(listed, Reading(model.tokenizer, encoding=encoding))
+        words.add(Spans.of([unk.encode()] if unk and unk != NO_UNKNOWN else []))
+        name = display_name(listed) if isinstance(listed, str | os.PathLike) else "vocab"
+        model = with_words(model, words, name)
+    return with_unknown(model, unk) if unk else model
+
+
+def _finished(model: Model, options: Mapping[str, Any]) -> Model | PackedModel:
+    return CompactModel.of(model) if options["compact"] else model
+
+
+def _check_output(output: PathName | None, inputs: Sequence[object], compact: bool = False) -> None:
     if output is not None:
-        model_format(output)
+        (check_name if compact else model_format)(output)
         check_output(output, inputs)
 
 

@@ -270,6 +270,18 @@ class ModelOutput(TypedDict, total=False):
     output: Annotated[
         PathName | None,
         Option(
-            "The model to write: .enuf, .arpa or .arpa.gz.", kind=Path, flags=("-o", "--output")
+            "The model to write: NAME.enuf, or ARPA under any other name, or - to print it.",
+            kind=Path,
+            flags=("-o", "--output"),
+        ),
+    ]
+
+
+class UnknownWord(TypedDict, total=False):
+    unk: Annotated[
+        str | None,
+        Option(
+            "The unknown word, such as [unk], or none for a model without one.",
+            metavar="WORD|none",
         ),
     ]

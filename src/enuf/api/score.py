@@ -53,7 +53,7 @@ def predict(
     """The likeliest words after a context, or a label for each row of a table."""
     if isinstance(model := opened(model), TextModel):
         text = settle(options, groups.TextPrediction, "text")
-        return retokenized(model, text).predict(given, top=text["top"], start=text["start"])
+        return retokenized(model, text).predict(given, **pick(text, groups.NextWords))
     table = pick(settle(options, groups.TableUse, "labelled data"), shared.TableFiles)
     if isinstance(given, str) and not given:
         raise UsageError("this is a model of labelled rows: give it a table to label")

@@ -11,7 +11,9 @@ from enuf.base.files import check_output
 from enuf.data.inputs import check_apart, paths_or_texts
 from enuf.models.formats.count_files import holds_counts
 from enuf.models.ngram.class_model import ClassModel, check_name
+from enuf.models.ngram.editing import check_unknown, with_unknown
 from enuf.models.ngram.model import Model, model_format
+from enuf.models.ngram.weighted import train_weighted
 from enuf.models.trie.build import thresholds
 from enuf.scale.job import Job, Resources
 from enuf.scale.training import train_within
@@ -45,5 +47,26 @@ def train(
         (model_format if recipe.classes is None else check_name)(output)
         check_output(output, [*texts, recipe.vocab, held_out, recipe.classes])
     resources = Resources(**pick(options, shared.Resumable))
-    job = Job(texts, recipe, resources, output, listed=listed, settings=(estimator, prune))
-    return train_within(job, estimator, prune, held_out, options["seed"])
+    weights, unk = options["source_weights"], options["unk"]
+    check_unknown(unk)
+    if recipe.classes is not None and (unk or weights is not None):
+        raise UsageError("a model with classes takes neither unk nor source weights")
+    if weights is None:
+        job = Job(
+            texts,
+            recipe,
+            resources,
+            None if unk else output,
+            listed=listed,
+            settings=(estimator, prune),
+        )
+        model = train_within(job, estimator, prune, held_out, options["seed"])
+    elif listed or resources != Resources():
+        raise UsageError("source weights work only on text, and only in memory")
+    else:
+        model = train_weighted(texts, weights, recipe, estimator, prune)
+    if unk and isinstance(model, Model):
+        model = with_unknown(model, unk)
+    if output is not None and (unk or weights is not None):
+        model.save(output)
+    return model

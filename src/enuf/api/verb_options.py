@@ -106,8 +106,12 @@ class DemoOptions(Common, total=False):
 
 class TextTraining(
     shared.ModelOutput, shared.Order, shared.Smoothing, shared.HeldOut, shared.Words, Text,
-    shared.ClassMaps, shared.Resumable, Common, total=False,
+    shared.ClassMaps, shared.UnknownWord, shared.Resumable, Common, total=False,
 ):  # fmt: skip
+    source_weights: Annotated[
+        Sequence[float] | None,
+        Option("How much each input's counts weigh, such as 1,5.", kind=float, commas=True),
+    ]
     prune: Annotated[
         Sequence[int],
         Option(
@@ -226,9 +230,16 @@ class ScoreOptions(TextScoring, TableScoring, total=False):
     pass
 
 
-class TextPrediction(shared.Tokenizing, shared.Work, total=False):
+class NextWords(TypedDict, total=False):
     top: Annotated[int, Option("How many words to give. 0 gives them all.", 10, int)]
     start: Annotated[bool, Option("Whether the context is the start of its sentence.", True, bool)]
+    prefix: Annotated[
+        str | None, Option("Give only words that start with this, and neither <unk> nor </s>.")
+    ]
+
+
+class TextPrediction(NextWords, shared.Tokenizing, shared.Work, total=False):
+    pass
 
 
 class PredictOptions(TextPrediction, TableUse, total=False):
@@ -253,24 +264,40 @@ class GenerateOptions(Sampling, shared.Tokenizing, shared.Work, total=False):
     ]
 
 
-class ConvertOptions(
-    shared.ModelOutput, shared.Tokenizing, shared.Encoding, shared.Work, total=False
-):
+class Editing(shared.ModelOutput, shared.UnknownWord, total=False):
+    compact: Annotated[
+        bool, Option("Write a quantised model, of about two bytes an n-gram.", False, bool)
+    ]
+    vocab: Annotated[
+        PathName | Iterable[str] | None,
+        Option("A file of words. Drop the n-grams that have any other.", kind=Path),
+    ]
+    order: Annotated[int | None, Option("Drop the n-grams that are longer than this.", kind=int)]
+
+
+class ConvertOptions(Editing, shared.Tokenizing, shared.Encoding, shared.Work, total=False):
     pass
 
 
-class PruneOptions(shared.ModelOutput, shared.Work, total=False):
+class PruneOptions(Editing, shared.Work, total=False):
     threshold: Annotated[
         float | None,
         Option(
-            "Drop an n-gram if that raises perplexity by less than this fraction.  [default: 1e-8]",
+            "Drop an n-gram if that raises perplexity by less than this fraction.  "
+            "[default: 1e-8, unless --size, --vocab or --order is given]",
             kind=float,
         ),
     ]
-    size: Annotated[int | None, Option("Keep this many, unigrams included.", None, int, "NGRAMS")]
+    size: Annotated[
+        int | str | None,
+        Option(
+            "Keep this many n-grams, unigrams included; or fill a file of this size, such as 5MB.",
+            metavar="NGRAMS|BYTES",
+        ),
+    ]
 
 
-class Mixing(shared.ModelOutput, shared.Tokenizing, shared.Work, total=False):
+class Mixing(shared.ModelOutput, shared.UnknownWord, shared.Tokenizing, shared.Work, total=False):
     weights: Annotated[
         Sequence[float] | None,
         Option(

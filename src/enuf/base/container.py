@@ -14,12 +14,13 @@ import numpy as np
 import orjson
 import xxhash
 
-from enuf.base.arrays import Array
+from enuf.base.arrays import Array, Bytes
 from enuf.base.errors import DataError, EnufError
 from enuf.base.files import PathName, open_output
 from enuf.base.work import parallel_map
 
-VERSION = 1
+VERSION = 2
+"""The newest that can be read. A file has the oldest that can hold it."""
 
 _TYPES = {
     "F64": "<f8",
@@ -54,7 +55,11 @@ class Container:
 
 
 def write_container(
-    path: PathName, kind: str, facts: Mapping[str, Any], arrays: Mapping[str, Array | Streamed]
+    path: PathName,
+    kind: str,
+    facts: Mapping[str, Any],
+    arrays: Mapping[str, Array | Streamed],
+    version: int = 1,
 ) -> None:
     streams = {
         name: array if isinstance(array, Streamed) else Streamed(array.dtype, array.size, [array])
@@ -63,7 +68,7 @@ def write_container(
     checksums: list[bytes] = []
     layout = {**streams, _CHECKSUMS: Streamed(np.dtype("u1"), 8 * (len(streams) + 1), [])}
     text = orjson.dumps(facts, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    header: dict[str, Any] = {"__metadata__": {"enuf": str(VERSION), "kind": kind, "facts": text}}
+    header: dict[str, Any] = {"__metadata__": {"enuf": str(version), "kind": kind, "facts": text}}
     end = 0
     for name, (dtype, size, _) in layout.items():
         begin, end = end, end + size * dtype.itemsize
@@ -84,17 +89,23 @@ def write_container(
         file.write(b"".join(checksums))
 
 
-def read_container(path: PathName, *, verify: bool = True) -> Container:
-    """Without `verify`, for a file just written, no page of the arrays is read."""
+def map_file(path: PathName) -> Bytes:
+    """A file's bytes, read-only, which are fetched from the disk as they are used."""
     try:
         with Path(path).open("rb") as file:
-            start = file.read(9)
-            head_size = int.from_bytes(start[:8], "little")
-            if start[8:] != b"{" or head_size > _MAX_HEADER:
-                raise DataError(f"{path}: not an enuf model")
-            data = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+            return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
     except OSError as error:
         raise DataError(f"{path}: {str(error.strerror).lower()}") from None
+    except ValueError:  # an empty file cannot be mapped
+        return np.empty(0, np.uint8)
+
+
+def read_container(path: PathName, *, verify: bool = True) -> Container:
+    """Without `verify`, for a file just written, no page of the arrays is read."""
+    data = map_file(path)
+    head_size = int.from_bytes(data[:8].data, "little")
+    if data[8:9].tobytes() != b"{" or head_size > _MAX_HEADER:
+        raise DataError(f"{path}: not an enuf model")
     with checking(path):
         require(8 + head_size <= len(data), "it is cut short")
         head, body = data[8 : 8 + head_size], data[8 + head_size :]

@@ -82,16 +82,64 @@ def _choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), build
 
 
-def _pointer(_: Any, address: Any) -> Any:
-    """A number as a pointer, for `numba.carray`."""
+def borrowed(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
+    """For intrinsics: the C-contiguous array at an address, which owns nothing."""
+    array = context.make_array(kind)(context, builder)
+    strides = [_I64(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+    for size in shape[:0:-1]:
+        strides.insert(0, builder.mul(size, strides[0]))
+    data = builder.inttoptr(address, array.data.type)
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
+    )
+    return array._getvalue()
+
+
+def _array_at(_: Any, address: Any, size: Any, kind: Any) -> Any:
+    """`numba.carray`, for an address that is a number, and for use in `inline` functions."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], cgutils.voidptr_t)
+        return borrowed(context, builder, signature.return_type, arguments[0], [arguments[1]])
 
-    return types.voidptr(types.int64), build
+    return types.Array(kind.instance_type, 1, "C")(types.int64, types.int64, kind), build
 
 
-pointer = intrinsic(_pointer)
+def _read_only(_: Any, array: Any) -> Any:
+    """`frozen` inside a kernel, so that the kernels which it calls need no second compiling."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        context.nrt.incref(builder, array, arguments[0])
+        return arguments[0]
+
+    return array.copy(readonly=True)(array), build
+
+
+def _count_ones(_: Any, bits: Any) -> Any:
+    """How many bits of a number are set."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), build
+
+
+def _on_stack(_: Any, size: Any) -> Any:
+    """The address of a constant number of 64-bit cells, which last until the caller returns."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            cells = builder.alloca(_I64, size.literal_value)
+        return builder.ptrtoint(cells, _I64)
+
+    return types.int64(size), build
+
+
+array_at = intrinsic(_array_at)
+read_only = intrinsic(_read_only)
+count_ones = intrinsic(_count_ones)
+on_stack = intrinsic(_on_stack)
 prefetch = intrinsic(_prefetch)
 load8 = intrinsic(_load8)
 store8 = intrinsic(_store8)

@@ -4,7 +4,7 @@ They import their views inside the function, so that help stays quick.
 """
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +63,18 @@ def _width() -> int:
     return min(shutil.get_terminal_size((100, 0)).columns, 100)
 
 
+def _is_piped(options: Mapping[str, Any], as_json: bool, what: str = "model") -> bool:
+    """Whether the output takes standard output, which then has room for nothing else."""
+    piped = descriptor_of(options["output"]) == 1
+    if piped and as_json:
+        raise click.UsageError(f"the {what} and the JSON cannot both go to standard output")
+    return piped
+
+
+def _written(summary: tuple[Any, str], notices: Sequence[str], piped: bool) -> Printout:
+    return Printout(summary[0], None if piped else summary[1], notices)
+
+
 _MODEL = click.Argument(["model"], type=PATH)
 
 
@@ -117,20 +129,19 @@ def counts(as_json: bool, inputs: Inputs, **options: Any) -> Printout:
     """Count n-grams, and show what each estimator makes of a count."""
     from enuf.report.counts import describe_counts
 
-    piped = descriptor_of(options["output"]) == 1
-    if piped and as_json:
-        raise click.UsageError("the counts and the JSON cannot both go to standard output")
+    piped = _is_piped(options, as_json, "counts")
     result = library.counts(*inputs, **options)
     return Printout(result, None if piped else describe_counts(result), result.notices)
 
 
 @command(groups.TrainOptions, _paths(), required=["output"])
-def train(_: bool, inputs: Inputs, **options: Any) -> Printout:
+def train(as_json: bool, inputs: Inputs, **options: Any) -> Printout:
     """Train a model on text, n-gram counts or a labelled table, and save it."""
     from enuf.report.models import trained
 
+    piped = _is_piped(options, as_json)
     model = library.train(*inputs, **options)
-    return Printout(*trained(model, options["output"]), model.notices)
+    return _written(trained(model, options["output"]), model.notices, piped)
 
 
 _PREFIX = click.Option(
@@ -193,30 +204,33 @@ def info(_: bool, model: Path, **options: Any) -> Printout:
 
 
 @command(groups.ConvertOptions, _MODEL, required=["output"])
-def convert(_: bool, model: Path, **options: Any) -> Printout:
-    """Convert a model between ARPA and .enuf."""
+def convert(as_json: bool, model: Path, **options: Any) -> Printout:
+    """Convert a model to ARPA, .enuf or a compact file, or limit its words or its order."""
     from enuf.report.models import converted
 
+    piped = _is_piped(options, as_json)
     result = library.convert(model, **options)
-    return Printout(*converted(result, options["output"]), result.notices)
+    return _written(converted(result, options["output"]), result.notices, piped)
 
 
 @command(groups.PruneOptions, _MODEL, required=["output"])
-def prune(_: bool, model: Path, **options: Any) -> Printout:
+def prune(as_json: bool, model: Path, **options: Any) -> Printout:
     """Shrink a model by dropping the n-grams that matter least."""
     from enuf.report.models import pruned
 
+    piped = _is_piped(options, as_json)
     result = library.prune(model, **options)
-    return Printout(*pruned(result, options["output"]), result.notices)
+    return _written(pruned(result, options["output"]), result.notices, piped)
 
 
 @command(groups.MixOptions, _paths("MODEL..."), required=["output"])
-def mix(_: bool, inputs: Inputs, **options: Any) -> Printout:
+def mix(as_json: bool, inputs: Inputs, **options: Any) -> Printout:
     """Interpolate models, and merge them into one."""
     from enuf.report.models import mixed
 
+    piped = _is_piped(options, as_json)
     result = library.mix(*inputs, **options)
-    return Printout(*mixed(result, inputs, options["output"]), result.notices)
+    return _written(mixed(result, inputs, options["output"]), result.notices, piped)
 
 
 @command(groups.SelectOptions, _paths("POOL..."))

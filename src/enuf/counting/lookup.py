@@ -132,6 +132,24 @@ def find_batch(
 
 
 @inline
+def find_one(value: Ids, value_ids: int, low: int, high: int, key: int, guess: int) -> int:
+    """One search of `find_batch`: the place of `key` in value[low:high], or MISSING."""
+    density, turn = (high - low) / value_ids, 0
+    while low < high:
+        at = _window(low, high, guess if turn < _GUESSES else (low + high) >> 1)
+        below = _count_below(value, at, min(high - at, LANES), key)
+        place = min(at + below, high - 1)
+        met = int(np.int64(value[np.uint64(place)]))
+        if met == key:
+            return place
+        if 0 < below < LANES:
+            break
+        low, high = choose(below > 0, at + LANES, low), choose(below > 0, high, at)
+        guess, turn = place + int((key - met) * density), turn + 1
+    return MISSING
+
+
+@inline
 def _window(low: int, high: int, guess: int) -> int:
     """Where to look next in low:high: around the guess, as far as the range allows."""
     at = guess - LANES // 2

@@ -35,9 +35,9 @@ def converted(model: Any, output: PathName) -> Summary:
     return facts, f"{output}: order {model.order}, {sum(model.sizes):,} n-grams"
 
 
-def pruned(model: Model, output: PathName) -> Summary:
-    (facts, words), how = converted(model, output), model.training["entropy_pruning"]
-    return {**facts, **how}, f"{words} of {how['ngrams_before']:,}"
+def pruned(model: Any, output: PathName) -> Summary:
+    (facts, words), how = converted(model, output), model.training.get("entropy_pruning")
+    return ({**facts, **how}, f"{words} of {how['ngrams_before']:,}") if how else (facts, words)
 
 
 def mixed(mixture: "Mixture", names: Sequence[PathName], output: PathName) -> Summary:

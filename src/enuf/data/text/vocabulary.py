@@ -34,7 +34,7 @@ class Vocabulary(Sequence[str]):
     """
 
     unknown = MARKS[UNKNOWN]
-    """How an ARPA file spells <unk>. Kaldi needs the spelling that its symbol table has."""
+    """How an ARPA file spells <unk>, if it lists it. Kaldi needs its symbol table's spelling."""
 
     def __init__(self, words: Spans | None = None, room: int = 0) -> None:
         self._text: Bytes = np.zeros(PADDING, np.uint8)

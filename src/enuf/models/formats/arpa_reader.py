@@ -54,8 +54,9 @@ class Arpa(NamedTuple):
     notices: tuple[str, ...]
 
 
-def read_arpa(path: PathName, encoding: str = "utf-8") -> Arpa:
-    reader = _Reader()
+def read_arpa(path: PathName, encoding: str = "utf-8", *, keep_begin: bool = False) -> Arpa:
+    """<s> is never predicted, so its probability is read as zero unless `keep_begin`."""
+    reader = _Reader(keep_begin)
     try:
         return reader.read(_pieces(path, encoding), display_name(path))
     except LineError as error:
@@ -94,7 +95,8 @@ def _pieces(path: PathName, encoding: str) -> Iterator[tuple[tuple[int, str], st
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, keep_begin: bool) -> None:
+        self.keep_begin = keep_begin
         self.line = 1
         """The first line of the block in hand."""
         self.counts: list[int] = []
@@ -207,7 +209,7 @@ class _Reader:
         log10, backoff = np.zeros((2, len(vocabulary)), np.float32)
         log10[scattered[ids]], backoff[scattered[ids]] = np.concatenate(numbers, axis=1)
         if UNKNOWN not in ids:
-            log10[UNKNOWN] = MISSING_UNKNOWN
+            log10[UNKNOWN], self.vocabulary.unknown = MISSING_UNKNOWN, ""
             self.notices.append(f"no <unk>, so an unknown word scores {MISSING_UNKNOWN:g}")
         if END not in ids:
             log10[END] = log10[UNKNOWN]
@@ -252,7 +254,7 @@ class _Reader:
             raise LineError(0, f"the {n}-grams above list {spelt[:80]!r} twice")
 
     def _trie(self) -> Trie:
-        for order in self.orders:
+        for order in () if self.keep_begin else self.orders:
             order.log10[order.value == BEGIN] = -np.inf
         return assemble(self.orders)
 

@@ -27,12 +27,15 @@ _TAB, _LINE_END, _SPACE, _MINUS, _POINT, _ZERO, _NINE = b"\t\n -.09"
 
 
 def write_arpa(file: BinaryIO, trie: Trie, vocabulary: Vocabulary, tokenizer: Tokenizer) -> None:
-    if vocabulary.unknown not in vocabulary:
+    absent = int(not vocabulary.unknown)  # <unk> is the first entry
+    if not absent and vocabulary.unknown not in vocabulary:
         words = [vocabulary.unknown, *list(vocabulary)[1:]]
         vocabulary = Vocabulary(Spans.of(map(str.encode, words)))
-    sizes = "".join(f"ngram {n}={size}\n" for n, size in enumerate(np.diff(trie.orders), 1))
+    sizes = "".join(
+        f"ngram {n}={size}\n" for n, size in enumerate(np.diff(trie.orders.clip(absent)), 1)
+    )
     file.write(f"\\data\\\n{sizes}".encode())
-    _write_orders(file, trie, np.empty(0, np.uint32), vocabulary)
+    _write_orders(file, trie, np.empty(0, np.uint32), vocabulary, absent)
     file.write(b"\n\\end\\\n" + naming_line(tokenizer))
 
 
@@ -49,7 +52,9 @@ def write_counts(
     _write_orders(file, Trie(orders, start, value, none, none), count, vocabulary)
 
 
-def _write_orders(file: BinaryIO, trie: Trie, count: Integers, vocabulary: Vocabulary) -> None:
+def _write_orders(
+    file: BinaryIO, trie: Trie, count: Integers, vocabulary: Vocabulary, skipped: int = 0
+) -> None:
     text, begin, end = escaped(vocabulary.spans)
     places = np.stack([begin, end], axis=1)
     for n in range(1, trie.order + 1):
@@ -62,7 +67,9 @@ def _write_orders(file: BinaryIO, trie: Trie, count: Integers, vocabulary: Vocab
             last = min(first + _BLOCK_LINES, entries.stop)
             return list(_lines(trie, frozen(count), text, places, n, first, last))
 
-        for pieces in parallel_map(block, range(entries.start, entries.stop, _BLOCK_LINES)):
+        for pieces in parallel_map(
+            block, range(max(entries.start, skipped), entries.stop, _BLOCK_LINES)
+        ):
             file.writelines(piece.data for piece in pieces)
 
 

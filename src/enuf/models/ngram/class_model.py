@@ -13,8 +13,9 @@ from enuf.base.files import PathName
 from enuf.base.work import Progress, working
 from enuf.counting.ngrams.class_history import windows
 from enuf.data.text.tokenizer import Tokenizer
-from enuf.data.text.vocabulary import BEGIN, MARKS, Vocabulary
-from enuf.models.ngram.model import model_format, read_words, write_ngrams
+from enuf.data.text.vocabulary import BEGIN, Vocabulary
+from enuf.models.ngram.mapped import MappedFile, reduced
+from enuf.models.ngram.model import model_format, read_words, with_facts, write_ngrams
 from enuf.models.ngram.text_model import TextModel
 from enuf.models.trie.score import score_tokens
 from enuf.models.trie.trie import Trie
@@ -32,6 +33,9 @@ class ClassModel(TextModel):
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     training: Mapping[str, Any] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
+    file: MappedFile | None = None
+
+    __reduce__ = reduced
 
     @property
     def order(self) -> int:
@@ -65,12 +69,11 @@ class ClassModel(TextModel):
         arrays, facts = dict(container.arrays), container.facts
         words = read_words(arrays.pop("words"), arrays.pop("word_ends"))
         classes = arrays.pop("classes")
-        require(tuple(words[: len(MARKS)]) == MARKS, "the sentence marks are missing")
         require(classes.dtype == np.uint32 and len(classes) == len(words), "wrong classes")
         require(classes[BEGIN] == BEGIN and classes.max() >= len(words), "wrong classes")
         trie = Trie(**arrays)
         trie.check(int(classes.max()) + 1)
-        return cls(trie, classes, words, Tokenizer(**facts["tokenizer"]), dict(facts["training"]))
+        return cls(trie, classes, *with_facts(words, facts))
 
     def __repr__(self) -> str:
         return f"<ClassModel of order {self.order}: {len(self.vocabulary):,} words>"

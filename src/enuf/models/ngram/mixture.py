@@ -5,6 +5,7 @@ goes to the mixture's <unk>, so the mixture sums to 1 and <unk> costs what it di
 a word that a model does not know is its <unk>.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,12 +20,14 @@ from enuf.base.work import Progress, parallel_map, report, working
 from enuf.data.inputs import Input, Reading, describe
 from enuf.data.text.sentences import read_sentences
 from enuf.data.text.tokenizer import Tokenizer
-from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary, WordIds
+from enuf.data.text.vocabulary import BEGIN, MARKS, UNKNOWN, Vocabulary, WordIds
 from enuf.models.ngram.model import Model
-from enuf.models.ngram.text_model import TextModel
+from enuf.models.ngram.packed_model import PackedModel
+from enuf.models.ngram.text_model import State, TextModel
 from enuf.models.trie.links import probabilities
 from enuf.models.trie.merge import Part, merge
 
+_LENGTH_BYTES = 4
 _MOST_STEPS = 2000
 _SETTLED = 1e-6
 _LEAST_WEIGHT = 1e-6  # a tuned weight of 0 would make that model's own words impossible
@@ -45,10 +48,13 @@ class Mixture(TextModel):
         cls, models: Sequence[TextModel], weights: Sequence[float], tokenizer: Tokenizer
     ) -> Self:
         words = Vocabulary.of()
-        for model, weight in zip(models, weights, strict=True):
-            if weight:
-                words.add(model.vocabulary.spans)
-                words.unknown = min(words.unknown, model.vocabulary.unknown)  # capitals win
+        used = [model.vocabulary for model, weight in zip(models, weights, strict=True) if weight]
+        for vocabulary in used:
+            words.add(vocabulary.spans)
+        # A spelling that was chosen wins over <unk>, and that over having none.
+        words.unknown = max(
+            (it.unknown for it in used), key=lambda it: (it > "", it != words.unknown)
+        )
         notices = tuple(notice for model in models for notice in model.notices)
         return cls(tuple(models), tuple(weights), words.scattered()[0], tokenizer, notices)
 
@@ -65,6 +71,24 @@ class Mixture(TextModel):
         total[tokens == BEGIN] = 1
         with np.errstate(divide="ignore"):
             return np.log10(total).astype(np.float32), longest
+
+    def begin(self, *, sentence: bool = True) -> State:
+        return _joined([model.begin(sentence=sentence) for model, _, _ in self._parts])
+
+    def _advance(self, state: State, word: str) -> tuple[float, State, int, int]:
+        """A state is those of the models, each after its length."""
+        state, total, longest, after = state or self.begin(sentence=False), 0.0, 0, []
+        id = int(self.vocabulary.ids([word])[0]) if word != MARKS[BEGIN] else UNKNOWN
+        for weight, (model, _, known) in zip(self._used, self._parts, strict=True):
+            end = _LENGTH_BYTES + int.from_bytes(state[:_LENGTH_BYTES])
+            log10, own, matched, _ = model._advance(state[_LENGTH_BYTES:end], word)
+            if end > len(state) or math.isnan(log10):
+                return math.nan, b"", 0, id
+            if known[id]:
+                total, longest = total + weight * 10**log10, max(longest, matched)
+            state = state[end:]
+            after.append(own)
+        return math.log10(total) if total else -math.inf, _joined(after), longest, id
 
     def distribution(self, history: Ids) -> Floats:
         total = np.zeros(len(self.vocabulary))
@@ -101,6 +125,7 @@ class Mixture(TextModel):
         with working(threads, progress):
             for weight, (model, ids, known) in zip(self._used, self._parts, strict=True):
                 model = model.merged() if isinstance(model, Mixture) else model
+                model = model.unpacked() if isinstance(model, PackedModel) else model
                 if not isinstance(model, Model):
                     raise UsageError("only back-off models whose histories are words can be merged")
                 parts.append(Part(model.trie, weight, ids, known))
@@ -138,3 +163,7 @@ class Mixture(TextModel):
         """A row of probabilities for each model, for the tokens that some model can predict."""
         shares = np.stack([probability for probability, _ in self._each(tokens)])
         return np.compress((tokens != BEGIN) & shares.any(axis=0), shares, axis=1)
+
+
+def _joined(states: list[State]) -> State:
+    return b"".join(len(state).to_bytes(_LENGTH_BYTES) + state for state in states)

@@ -1,7 +1,6 @@
 """The n-gram model that users hold: it scores text, and saves itself."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from itertools import pairwise
@@ -16,11 +15,13 @@ from enuf.base.files import COMPRESSIONS, PathName, format_suffix, open_output
 from enuf.base.work import Progress, working
 from enuf.data.text.spans import PADDING, Spans, padded
 from enuf.data.text.tokenizer import Tokenizer
-from enuf.data.text.vocabulary import BEGIN, CAPITAL_UNKNOWN, END, MARKS, UNKNOWN, Vocabulary
-from enuf.models.ngram.text_model import TextModel, probabilities_of
+from enuf.data.text.vocabulary import END, MARKS, UNKNOWN, Vocabulary
+from enuf.models.ngram.mapped import MappedFile, reduced
+from enuf.models.ngram.stored_model import StoredModel
+from enuf.models.ngram.text_model import probabilities_of
+from enuf.models.stores.flat import Flat
 from enuf.models.trie.predict import contexts_after, likeliest
 from enuf.models.trie.score import score_tokens
-from enuf.models.trie.score_one import SingleScorer, State, packed
 from enuf.models.trie.trie import Trie
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ KIND = "ngram"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(TextModel):
+class Model(StoredModel):
     """A back-off n-gram model. It never changes, so threads and processes can share it."""
 
     trie: Trie
@@ -39,6 +40,13 @@ class Model(TextModel):
     training: Mapping[str, Any] = field(default_factory=dict)
     """How the model was made: its estimator, parameters and data sizes."""
     notices: tuple[str, ...] = ()
+    file: MappedFile | None = None
+
+    __reduce__ = reduced
+
+    @property
+    def store(self) -> Flat:
+        return Flat(*map(np.ascontiguousarray, self.trie.arrays.values()))
 
     @property
     def order(self) -> int:
@@ -51,18 +59,6 @@ class Model(TextModel):
 
     def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
         return score_tokens(self.trie, self.checked(tokens))
-
-    def log10(self, sentence: str | Sequence[str]) -> float:
-        total = self._single.score_line(sentence) if type(sentence) is str else math.nan
-        return super().log10(sentence) if math.isnan(total) else total
-
-    def begin(self, *, sentence: bool = True) -> State:
-        """The state at the start of a sentence, or with no history at all."""
-        return packed(BEGIN) if sentence and self.order > 1 else b""
-
-    def step(self, state: State, word: str) -> tuple[float, State]:
-        """The log10 probability of one more word, or of "</s>", and the state after it."""
-        return self._single.step(state, word)
 
     def distribution(self, history: Ids) -> Floats:
         trie = self.trie
@@ -121,8 +117,13 @@ class Model(TextModel):
         with working(threads, progress):
             trie = prune(self.trie, threshold, size)
         target = {"threshold": threshold} if size is None else {"size": int(size)}
+        return self.pruned_to(trie, target)
+
+    def pruned_to(self, trie: Trie, target: Mapping[str, Any]) -> Self:
+        """This model with a pruned trie, and a record of what was asked for."""
         pruned = {**target, "ngrams_before": sum(self.sizes)}
-        return replace(self, trie=trie, training={**self.training, "entropy_pruning": pruned})
+        training = {**self.training, "entropy_pruning": pruned}
+        return replace(self, trie=trie, training=training, file=None)
 
     def info(self, *, threads: int | None = None, progress: Progress | None = None) -> "Info":
         """Sizes, how the model was made, and whether each context sums to 1."""
@@ -134,7 +135,7 @@ class Model(TextModel):
     def save(
         self, path: PathName, *, threads: int | None = None, progress: Progress | None = None
     ) -> None:
-        """Write .enuf, .arpa or compressed .arpa, by the extension. A failure changes nothing."""
+        """Write .enuf, or ARPA under any other name. A failure changes nothing."""
         with working(threads, progress):
             if model_format(path) == ".enuf":
                 write_ngrams(path, self.trie.arrays, self.vocabulary, self.tokenizer, self.training)
@@ -149,39 +150,33 @@ class Model(TextModel):
         """Call this inside `checking`."""
         arrays = dict(container.arrays)
         vocabulary = read_words(arrays.pop("words"), arrays.pop("word_ends"))
-        require(tuple(vocabulary[: len(MARKS)]) == MARKS, "the sentence marks are missing")
         trie = Trie(**arrays)
         trie.check(len(vocabulary))
-        facts = container.facts
-        if facts.get("unknown") == CAPITAL_UNKNOWN:
-            vocabulary.unknown = CAPITAL_UNKNOWN
-        return cls(trie, vocabulary, Tokenizer(**facts["tokenizer"]), dict(facts["training"]))
+        return cls(trie, *with_facts(vocabulary, container.facts))
 
     @classmethod
-    def of_arpa(cls, path: PathName, encoding: str = "utf-8") -> Self:
+    def of_arpa(cls, path: PathName, encoding: str = "utf-8", *, keep_begin: bool = False) -> Self:
         from enuf.models.formats.arpa_reader import read_arpa
 
-        arpa = read_arpa(path, encoding)
+        arpa = read_arpa(path, encoding, keep_begin=keep_begin)
         return cls(arpa.trie, arpa.vocabulary, arpa.tokenizer, notices=arpa.notices)
 
     def __repr__(self) -> str:
         words, ngrams = len(self.vocabulary), sum(self.sizes)
         return f"<Model of order {self.order}: {words:,} words, {ngrams:,} n-grams>"
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
-        return type(self), (self.trie, self.vocabulary, self.tokenizer, self.training, self.notices)
-
-    @cached_property
-    def _single(self) -> SingleScorer:
-        return SingleScorer(self.trie, self.vocabulary, self.tokenizer)
-
 
 def model_format(path: PathName) -> str:
-    """The format in which a model of this name is written."""
-    suffix = format_suffix(path)
-    if suffix == ".arpa" or (suffix == ".enuf" and not str(path).lower().endswith(COMPRESSIONS)):
-        return suffix
-    raise UsageError(f"{path}: a model's name ends in .enuf, .arpa or .arpa.gz")
+    """The format in which a model of this name is written: ARPA, unless it is .enuf."""
+    if format_suffix(path) in (".bin", ".binary", ".klm"):
+        raise UsageError(
+            f"{path}: enuf reads KenLM's binaries, but writes .enuf, ARPA or --compact"
+        )
+    if format_suffix(path) != ".enuf":
+        return ".arpa"
+    if str(path).lower().endswith(COMPRESSIONS):
+        raise UsageError(f"{path}: an .enuf model is mapped from disk, so it cannot be compressed")
+    return ".enuf"
 
 
 def write_ngrams(
@@ -194,9 +189,24 @@ def write_ngrams(
 ) -> None:
     text, _, ends = vocabulary.spans
     arrays = {**trie_arrays, "words": text[:-PADDING], "word_ends": ends}
-    facts = {"tokenizer": asdict(tokenizer), "training": dict(training)}
+    write_container(path, kind, facts_of(vocabulary, tokenizer, training), arrays)
+
+
+def facts_of(
+    vocabulary: Vocabulary, tokenizer: Tokenizer, training: Mapping[str, Any]
+) -> dict[str, Any]:
     spelling = {} if vocabulary.unknown == MARKS[UNKNOWN] else {"unknown": vocabulary.unknown}
-    write_container(path, kind, facts | spelling, arrays)
+    return {"tokenizer": asdict(tokenizer), "training": dict(training), **spelling}
+
+
+def with_facts(
+    vocabulary: Vocabulary, facts: Mapping[str, Any]
+) -> tuple[Vocabulary, Tokenizer, dict[str, Any]]:
+    """The opposite of `facts_of`. Call this inside `checking`."""
+    require(tuple(vocabulary[: len(MARKS)]) == MARKS, "the sentence marks are missing")
+    vocabulary.unknown = facts.get("unknown", MARKS[UNKNOWN])
+    require(isinstance(vocabulary.unknown, str), "wrong types")
+    return vocabulary, Tokenizer(**facts["tokenizer"]), dict(facts["training"])
 
 
 def read_words(words: Bytes, ends: Array) -> Vocabulary:

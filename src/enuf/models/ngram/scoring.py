@@ -15,7 +15,7 @@ from enuf.base.work import parallel_map, report
 from enuf.data.inputs import Input, Origins, Reading, describe, no_origins
 from enuf.data.text.sentences import Sentences, read_sentences
 from enuf.data.text.spans import Spans
-from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary, WordIds
+from enuf.data.text.vocabulary import BEGIN, MARKS, UNKNOWN, Vocabulary, WordIds
 
 UNITS = ("token", "sentence", "document")
 BITS_PER_LOG10 = math.log2(10)
@@ -66,9 +66,10 @@ class Scoring:
     ) -> None:
         if per is not None:
             check_choice("per", per, UNITS)
-        self._scorer, self._known = scorer, len(vocabulary)
-        # Rows of tokens show unknown words as they were written, so those get ids too.
-        self._vocabulary = Vocabulary(vocabulary.spans) if per == "token" else vocabulary
+        self._scorer, self._known = scorer, vocabulary
+        # Rows of tokens show unknown words as they were written, so the text has ids of its own.
+        self._vocabulary = Vocabulary.of() if per == "token" else vocabulary
+        self._known_ids = np.arange(len(MARKS), dtype=np.uint32)
         self._inputs, self._reading, self._per = inputs, reading, per
         self._sums = np.zeros(_SUMS)
         self._has_text = False
@@ -82,7 +83,7 @@ class Scoring:
             self._inputs, self._reading, self._vocabulary, self._notices, grow=grow, empty=True
         )
         documents, first, carried = no_origins(), 0, np.zeros(_SUMS)
-        for batch, log10, matched, sums in parallel_map(self._score, batches):
+        for batch, log10, matched, sums in parallel_map(self._score, map(self._noted, batches)):
             self._sums += sums.sum(axis=0)
             # An empty record or string is a text, but an empty file is a mistake.
             self._has_text |= len(batch.tokens) > 2 * len(sums) or any(batch.begun.lines)
@@ -134,10 +135,15 @@ class Scoring:
         )
         return self.total(rows)
 
-    def _score(self, batch: Sentences) -> tuple[Sentences, Floats, Bytes, Floats]:
-        tokens = batch.tokens
+    def _noted(self, batch: Sentences) -> Sentences:
+        """Find the model's ids for the words that this batch has added to the text's."""
         if self._per == "token":
-            tokens = np.where(tokens < self._known, tokens, np.uint32(UNKNOWN))
+            new = self._vocabulary.spans.take(slice(len(self._known_ids), None))
+            self._known_ids = np.append(self._known_ids, self._known.ids(new))
+        return batch
+
+    def _score(self, batch: Sentences) -> tuple[Sentences, Floats, Bytes, Floats]:
+        tokens = self._known_ids[batch.tokens] if self._per == "token" else batch.tokens
         log10, matched = self._scorer(tokens.view(WordIds))
         sums = np.empty((len(batch.lines), _SUMS))
         _sum_sentences(tokens, log10, batch.starts, sums)
@@ -157,7 +163,7 @@ class Scoring:
             "log10": log10[scored],
             "surprisal": np.float32(0) - log10[scored] * np.float32(BITS_PER_LOG10),
             "order": matched[scored],
-            "oov": ((words == UNKNOWN) | (words >= self._known)).view(np.uint8),
+            "oov": (self._known_ids[words] == UNKNOWN).view(np.uint8),
         }
 
     def _before(self, batch: Sentences, lines: Integers) -> Integers:

@@ -1,5 +1,6 @@
 """What every model of text shares: scoring and prediction."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,9 +12,13 @@ from enuf.base.work import Progress, working
 from enuf.data.inputs import Input, Reading, check_is_text, paths_or_texts
 from enuf.data.text.sentences import read_sentences
 from enuf.data.text.tokenizer import Tokenizer
-from enuf.data.text.vocabulary import BEGIN, UNKNOWN, Vocabulary, WordIds
+from enuf.data.text.vocabulary import BEGIN, MARKS, UNKNOWN, Vocabulary, WordIds
+from enuf.models.ngram.mapped import MappedFile
 from enuf.models.ngram.scoring import Score, Scoring
 from enuf.models.trie.predict import Prediction
+
+State = bytes
+"""What a model remembers of the words so far. Hashable; equal states have equal futures."""
 
 
 class TextModel:
@@ -22,6 +27,8 @@ class TextModel:
     vocabulary: Vocabulary
     tokenizer: Tokenizer
     notices: tuple[str, ...]
+    file: MappedFile | None = None
+    """The file that the model is mapped from, whose path is all that is pickled."""
 
     @property
     def order(self) -> int:
@@ -93,16 +100,48 @@ class TextModel:
         """The log10 probability of one sentence, its end included."""
         return float(self.score_ids(self.ids(sentence))[0].sum(dtype=float))
 
+    def begin(self, *, sentence: bool = True) -> State:
+        """The state at the start of a sentence, or with no history at all."""
+        return np.array([BEGIN] * (sentence and self.order > 1), np.uint32).tobytes()
+
+    def step(self, state: State, word: str) -> tuple[float, State]:
+        """The log10 probability of one more word, or of "</s>", and the state after it."""
+        if self.tokenizer.lower and not self.tokenizer.definition:
+            word = word.lower()
+        log10, after, _, _ = self._advance(state, word)
+        if log10 != log10:
+            raise UsageError("the state belongs to another model")
+        return log10, after
+
+    def _advance(self, state: State, word: str) -> tuple[float, State, int, int]:
+        """`step`, then the word's matched order and its id. NaN if the state is not ours."""
+        if len(state) % 4:
+            return math.nan, b"", 0, UNKNOWN
+        id = int(self.vocabulary.ids([word])[0]) if word != MARKS[BEGIN] else UNKNOWN
+        tokens = np.append(np.frombuffer(state, np.uint32), np.uint32(id))
+        log10, matched = self.score_ids(_in_a_sentence(tokens).view(WordIds))
+        after = tokens[max(0, len(tokens) - self.order + 1) :]
+        return float(log10[-1]), after.tobytes(), int(matched[-1]), id
+
     def predict(
-        self, context: str | Sequence[str] = "", *, top: int = 10, start: bool = True
+        self,
+        context: str | Sequence[str] = "",
+        *,
+        top: int = 10,
+        start: bool = True,
+        prefix: str | None = None,
     ) -> list[Prediction]:
         """The likeliest next words, best first, with </s> and <unk> among them.
 
         `top=0` gives every word but <s>. With `start=False` the context begins in mid-sentence.
+        A `prefix`, even an empty one, keeps only the real words that start with it.
         """
         check_whole("top", top, 0)
         history = self.history(context, start=start)
-        if top:
+        if prefix is not None:
+            words = self._completions(prefix)
+            words, probabilities = _best(words, self.distribution(history), top or len(words))
+        elif top:
             words, probabilities = self.likeliest(history, min(top, len(self.vocabulary)))
         else:
             words, probabilities = TextModel.likeliest(self, history, len(self.vocabulary))
@@ -119,9 +158,7 @@ class TextModel:
 
     def distribution(self, history: Ids) -> Floats:
         """The probability of each word id after these ids."""
-        # After <s>, an unknown word stands for no history at all.
-        row = np.concatenate([np.array([BEGIN, UNKNOWN] * (BEGIN not in history), "u4"), history])
-        rows = np.tile(np.append(row, np.uint32(0)), (len(self.vocabulary), 1))
+        rows = np.tile(np.append(_in_a_sentence(history), np.uint32(0)), (len(self.vocabulary), 1))
         rows[:, -1] = np.arange(len(rows))
         log10 = self.score_ids(rows.ravel().view(WordIds))[0]
         log10 = log10.reshape(rows.shape)[:, -1].astype(float)
@@ -130,10 +167,26 @@ class TextModel:
 
     def likeliest(self, history: Ids, top: int) -> tuple[Integers, Floats]:
         """The ids and probabilities of the best `top` words after these ids."""
-        probabilities = self.distribution(history)
-        words = np.argsort(-probabilities, kind="stable")
-        words = words[words != BEGIN][:top]
-        return words, probabilities[words]
+        words = np.delete(np.arange(len(self.vocabulary)), BEGIN)
+        return _best(words, self.distribution(history), top)
+
+    def _completions(self, prefix: str) -> Integers:
+        wanted = (prefix.lower() if self.tokenizer.lower else prefix).encode(errors="replace")
+        text, begin, end = self.vocabulary.spans
+        words = len(MARKS) + np.flatnonzero((end - begin)[len(MARKS) :] >= len(wanted))
+        for place, byte in enumerate(wanted):
+            words = words[text[begin[words] + place] == byte]
+        return words
+
+
+def _best(words: Integers, probabilities: Floats, top: int) -> tuple[Integers, Floats]:
+    words = words[np.argsort(-probabilities[words], kind="stable")[:top]]
+    return words, probabilities[words]
+
+
+def _in_a_sentence(tokens: Ids) -> Ids:
+    """After <s>, an unknown word stands for no history at all."""
+    return np.concatenate([np.array([BEGIN, UNKNOWN] * (BEGIN not in tokens), np.uint32), tokens])
 
 
 def probabilities_of(log10: Floats) -> Floats:

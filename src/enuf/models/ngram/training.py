@@ -86,7 +86,7 @@ def train_text(
     classes = text.classes if isinstance(text, ClassInstances) else None
     documents = len(text.corpus.documents) - 1
     del text, held  # before smoothing, when memory peaks
-    model = _model(counts, vocabulary, recipe, estimator, prune, documents, notices)
+    model = model_of(counts, vocabulary, recipe, estimator, prune, documents, notices)
     if classes is None:
         return model
     return ClassModel(
@@ -109,7 +109,7 @@ def train_counts(
     if held_out is not None:
         tokens = read_corpus([held_out], recipe.reading, vocabulary).tokens
         estimator = estimator.fitted(Trial(counts, locate_ngrams(counts, tokens)))
-    return _model(counts, vocabulary, recipe, estimator, prune, None, ())
+    return model_of(counts, vocabulary, recipe, estimator, prune, None, ())
 
 
 def training_facts(
@@ -130,7 +130,7 @@ def training_facts(
     }
 
 
-def _model(
+def model_of(
     counts: Counts,
     vocabulary: Vocabulary,
     recipe: Recipe,

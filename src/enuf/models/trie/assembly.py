@@ -1,5 +1,6 @@
 """Building a Trie one order at a time, from n-grams that come in any sequence."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,16 @@ class Order(NamedTuple):
         return cls(np.array([0, words]), np.arange(words, dtype=np.uint32), log10, backoff)
 
 
+class Rows(NamedTuple):
+    """The n-grams of one order, in any sequence."""
+
+    contexts: Integers
+    """The row of each one's context in the order below."""
+    value: Ids
+    log10: Floats
+    backoff: Floats
+
+
 def assemble(orders: list[Order]) -> Trie:
     first = offsets_of(np.array([len(order.value) for order in orders]))
     start = np.full(first[-2] + 1, first[-1], offset_type(first[-1]))
@@ -41,6 +52,28 @@ def assemble(orders: list[Order]) -> Trie:
         [np.empty(0, np.float32), *(order.backoff for order in orders[:-1])],
     )
     return Trie(first, start, *parallel_map(np.concatenate, columns))
+
+
+def orders_of(trie: Trie) -> list[Order]:
+    """The opposite of `assemble`."""
+    orders = [Order.of_unigrams(trie.log10[: trie.words], trie.backoff[: trie.words])]
+    for n in range(2, trie.order + 1):
+        contexts, these = trie.entries(n - 1), trie.entries(n)
+        start = trie.start[contexts.start : contexts.stop + 1]
+        orders.append(
+            Order(start - start[0], trie.value[these], trie.log10[these], trie.backoff[these])
+        )
+    return orders
+
+
+def assemble_rows(unigrams: Order, places: Integers, rows: Iterable[Rows]) -> Trie:
+    """A Trie of n-grams in any sequence. `places` are the ids of the bigrams' contexts."""
+    orders = [unigrams]
+    for contexts, value, log10, backoff in rows:
+        contexts = places[contexts].astype(np.int64, copy=False)
+        orders.append(sorted_order(orders, contexts, value, log10, backoff))
+        places = find_entries(orders[-1], contexts, value, len(unigrams.value))  # type: ignore[arg-type]
+    return assemble(orders)
 
 
 def ngram_of(trie: Trie, entry: int) -> list[int]:

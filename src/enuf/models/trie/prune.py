@@ -45,21 +45,27 @@ def check_target(threshold: float | None, size: int | None) -> None:
 
 def prune(trie: Trie, threshold: float, size: int | None) -> Trie:
     """Drop the n-grams that raise perplexity by less than this fraction, or all but `size`."""
-    if size is not None and size < trie.words:
-        raise UsageError(f"size must be at least the {trie.words:,} unigrams, which all stay")
-    worth = _worth(trie)
     if size is None:
-        kept = worth >= np.log1p(threshold)
-    else:
-        least = np.partition(worth, max(len(worth) - size, 0))[max(len(worth) - size, 0)]
-        kept = worth > least
-        # Among equals, contexts and suffixes come before the n-grams that need them.
-        kept[np.flatnonzero(worth == least)[: size - np.count_nonzero(kept)]] = True
+        return _keeping(trie, worth_of(trie) >= np.log1p(threshold))
+    if size < trie.words:
+        raise UsageError(f"size must be at least the {trie.words:,} unigrams, which all stay")
+    return keep_best(trie, worth_of(trie), size)
+
+
+def keep_best(trie: Trie, worth: Floats, size: int) -> Trie:
+    least = np.partition(worth, max(len(worth) - size, 0))[max(len(worth) - size, 0)]
+    kept = worth > least
+    # Among equals, contexts and suffixes come before the n-grams that need them.
+    kept[np.flatnonzero(worth == least)[: size - np.count_nonzero(kept)]] = True
+    return _keeping(trie, kept)
+
+
+def _keeping(trie: Trie, kept: Array) -> Trie:
     report("pruning", 0.9)
     return normalised(trie.keeping(kept))
 
 
-def _worth(trie: Trie) -> Floats:
+def worth_of(trie: Trie) -> Floats:
     """The relative entropy that each entry saves, or that any n-gram which needs it saves.
 
     An n-gram needs its context, and KenLM's hash tables fill up if many lack their suffix.
