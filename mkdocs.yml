@@ -15,6 +15,7 @@ nav:
       - bins.md
       - tables.md
       - runs.md
+      - testsize.md
       - report.md
       - accuracy.md
       - theory.md

@@ -15,8 +15,8 @@ from benchmarks.backtest_rivals import RIVALS, fit_power_law
 from benchmarks.backtest_trials import trials
 from enuf.forecasting.crossover import first_crossing
 from enuf.forecasting.extrapolating.error import project_error
-from enuf.forecasting.extrapolating.power_law import project_score
 from enuf.forecasting.extrapolating.projection import FACTORS
+from enuf.forecasting.extrapolating.score import project_score
 from enuf.forecasting.extrapolating.unseen import project_unseen
 from enuf.forecasting.measuring.pilot import FEW_DOCUMENTS, TINY
 from enuf.forecasting.tasks.text import project_text

@@ -1,6 +1,6 @@
 """The default forecast of labelled data, beside scikit-learn and CRFsuite.
 
-python -m benchmarks.learners [loss] [entities] [tenths] [speed] [scale]
+python -m benchmarks.learners [loss] [entities] [tenths] [seeds] [speed] [scale]
 """
 
 import runpy
@@ -96,44 +96,87 @@ def entities():
     print("\nSpanish entity F1: enuf {:.3f}, CRFsuite {:.3f}".format(*np.mean(scores, axis=0)))
 
 
+def _power_law(metric, size):
+    """Bounded least squares on the forecast's own curve, as in the public curves' protocol."""
+    protocol = runpy.run_path(str(DATA / "curves" / "protocol.py"))
+    sizes, values = np.array([(each.instances, each.value) for each in metric.curve]).T
+    given = protocol["Run"](sizes, 1 - values if metric.rising else values, None, None)
+    loss = protocol["pow3"](protocol["Case"](given, None, True, ""), np.array([size / sizes[-1]]))
+    return 1 - loss[0] if metric.rising else loss[0]
+
+
 def tenths():
-    """The whole set's own result is the truth, and the target."""
-    print("\n| Set | Metric | Truth | Forecasts from five tenths | Inside | Out of reach |")
+    """The whole set's own result is the truth. Taken as a target, it must not be out of reach."""
+    print(
+        "\n| Set | Metric | Truth | Forecasts from five tenths | Inside | Miss over a power law's |"
+    )
     print("|---|---|--:|--:|--:|--:|")
     trials, sentences = [], np.array(_sentences(), object)
     blocks = np.arange(len(sentences)) * 250 // len(sentences)
     for name, path, _ in [*sets(), ("entities/spanish", SPANISH, None)]:
-        label = "2" if path == SPANISH else "label"
+        label, rows = ("2", None) if path == SPANISH else ("label", frame(path))
         metric, whole = next(iter(enuf.forecast(path, label=label).metrics.items()))
-        rows, own = None if path == SPANISH else frame(path), []
+        sign, truth, own = -1 if whole.rising else 1, whole.now, []
         for first in range(5):
             tenth = (
-                _as_file(sentences[blocks % 10 == first], "tenth")
-                if rows is None
-                else rows[first::10]
+                rows[first::10]
+                if path != SPANISH
+                else _as_file(sentences[blocks % 10 == first], "tenth")
             )
-            ahead = enuf.forecast(tenth, label=label, at=10).metrics.get(metric)
-            asked = enuf.forecast(tenth, label=label, at=10, target=(metric, whole.now))
-            (ahead,) = (ahead or asked.metrics[metric]).forecast
-            is_lost = asked.target.verdict in ("unknown", "unreachable") and not asked.target.low
+            found = enuf.forecast(tenth, label=label, at=(10, 1000)).metrics[metric]
+            ahead, last = found.forecast
+            misses = np.abs(np.array([ahead.value, _power_law(found, ahead.instances)]) - truth)
+            never = (
+                sign * it > sign * truth for it in ((last.low, last.high)[whole.rising], last.value)
+            )
             own.append(
                 (
                     ahead.value,
-                    ahead.low <= whole.now <= ahead.high,
-                    is_lost,
-                    asked.target.instances is None,
+                    ahead.low <= truth <= ahead.high,
+                    *never,
+                    *misses,
+                    whole.unit == "rate",
                 )
             )
-        values, inside, lost, _ = np.array(own).T
+        values, inside, *_, ours, theirs, _ = np.array(own).T
+        spread = f"{whole.show(values.min())} to {whole.show(values.max())}"
         cells = (
-            f"{whole.show(whole.now)} | {whole.show(values.min())} to {whole.show(values.max())}"
+            f"{whole.show(truth)} | {spread} | {inside.sum():.0f} | {ours.sum() / theirs.sum():.2f}"
         )
-        print(
-            f"| {name} | {metric} | {cells} | {inside.sum():.0f} | {lost.sum():.0f} |", flush=True
-        )
+        print(f"| {name} | {metric} | {cells} |", flush=True)
         trials += own
-    _, inside, lost, unsized = np.mean(trials, axis=0)
-    print(f"\nInside {inside:.0%}; out of reach {lost:.1%}; given no size {unsized:.1%}")
+    _, inside, lost, unsized, ours, theirs, is_rate = np.array(trials).T
+    print(
+        f"\nInside {inside.mean():.0%}; out of reach {lost.mean():.1%}; "
+        f"no even chance {unsized.mean():.0%}"
+    )
+    print(
+        f"Rates miss by {ours @ is_rate / is_rate.sum():.2%}, "
+        f"{ours @ is_rate / (theirs @ is_rate):.2f} of a power law's"
+    )
+
+
+def seeds():
+    """On a tenth of each set, the size for an even chance of what four times that should give."""
+    spreads = {}
+    for name, path, _ in sets():
+        rows = frame(path)[::10]
+        metric, found = next(
+            iter(enuf.forecast(rows, label="label", at=4, seed=10).metrics.items())
+        )
+        target = metric, found.forecast[0].value
+        sizes = [
+            enuf.forecast(rows, label="label", target=target, seed=it).target.instances or np.inf
+            for it in range(10)
+        ]
+        spreads[name] = (
+            max(sizes) / min(sizes),
+            np.exp(np.abs(np.log(sizes / np.median(sizes))).max()),
+        )
+    print(
+        "\n", pd.DataFrame(spreads, ["largest over least", "farthest from the median"]).T.round(2)
+    )
+    print("Medians:", np.median(list(spreads.values()), axis=0).round(2))
 
 
 def speed():
@@ -206,5 +249,5 @@ def scale():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["loss", "entities", "tenths", "speed", "scale"]:
+    for name in sys.argv[1:] or ["loss", "entities", "tenths", "seeds", "speed", "scale"]:
         globals()[name]()

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,6 +11,8 @@ from enuf.cli import main
 
 # A shell ignores Ctrl-C in background jobs, and the processes that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+PROGRESS = re.compile(r"compiling|^enuf: [a-z ]+ \d+%$")  # a slow machine shows it
 
 # Seeded, and with no deadline: a kernel's first call compiles it.
 settings.register_profile(
@@ -61,7 +64,7 @@ def cli(capfd):
         capfd.readouterr()
         status = main([str(argument) for argument in arguments])
         out, err = capfd.readouterr()
-        lines = [line for line in err.splitlines(keepends=True) if "compiling" not in line]
+        lines = [line for line in err.splitlines(keepends=True) if not PROGRESS.search(line)]
         return SimpleNamespace(status=status, out=out, err="".join(lines))
 
     return run

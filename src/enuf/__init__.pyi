@@ -9,6 +9,7 @@ from .api.models import convert, generate, info, mix, prune
 from .api.score import predict, score
 from .api.select import Selection, select
 from .api.system import system, train_system
+from .api.testsize import RowsNeeded, testsize
 from .api.train import train
 from .base.errors import DataError, EnufError, UsageError
 from .counting.counts import Counts, Level
@@ -59,6 +60,7 @@ __all__ = [
     "PackedModel",
     "Prediction",
     "Regressor",
+    "RowsNeeded",
     "Score",
     "Selection",
     "Shares",
@@ -85,6 +87,7 @@ __all__ = [
     "score",
     "select",
     "system",
+    "testsize",
     "train",
     "train_system",
 ]

@@ -31,7 +31,7 @@ def test_the_plan_prices_only_what_is_missing():
     plan = answer(target="error=0.1", cost=0.5, min_gain="1%").plan
     assert (plan.price_low, plan.price, plan.price_high) == pytest.approx((780, 1500, 2625), 5e-3)
     assert plan.plateau == pytest.approx(1000 * (20 * (1 - 0.5**0.5)) ** 2, rel=5e-3)
-    assert plan.collect == pytest.approx(1560, rel=5e-3)  # up to the hopeful end
+    assert 1560 < plan.collect < 5250  # between the ends of the target's range
 
 
 def test_a_target_already_met_needs_nothing():

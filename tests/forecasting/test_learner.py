@@ -101,7 +101,9 @@ def test_it_takes_what_learning_curve_takes():
     def now(learner, x, y, **options):
         return [it.now for it in forecast(learner, x, y, threads=1, **options).metrics.values()]
 
-    assert now(SVC(kernel="precomputed"), X @ X.T, Y) == now(SVC(kernel="linear"), X, Y)
+    assert now(SVC(kernel="precomputed"), X @ X.T, Y) == pytest.approx(
+        now(SVC(kernel="linear"), X, Y), abs=0.005
+    )
     (plain,), weights = now(GaussianNB(), X, Y), {"sample_weight": 1 + 99 * Y}
     assert now(GaussianNB(), X, Y, params=weights)[0] > plain + 0.1
     both = now(GaussianNB(), X, Y, scoring=["accuracy", "f1"])

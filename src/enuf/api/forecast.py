@@ -33,7 +33,9 @@ def forecast(*data: Any, **options: Unpack[groups.ForecastOptions]) -> Forecast:
     forecast(curve={1000: 0.71, 2000: 0.76, 4000: 0.80})
     """
     asked = settle(pick(options, groups.Asking), groups.Asking, "a forecast")
-    question = Question.of(asked["at"], asked["target"], asked["cost"], asked["min_gain"])
+    question = Question.of(
+        asked["at"], asked["target"], asked["cost"], asked["min_gain"], asked["round_cost"]
+    )
     study: Callable[[tuple[Any, ...], Question, Given], Study]
     if "curve" in options:
         study = _of_curve
@@ -107,4 +109,4 @@ def _of_curve(inputs: tuple[Any, ...], question: Question, given: Given) -> Stud
         raise UsageError("give either inputs or a curve, not both")
     columns = options["size"], options["score"], options["by"]
     runs = read_runs(options["curve"], *columns, **pick(options, shared.Files))
-    return study_runs(runs, question, options["higher_is_better"])
+    return study_runs(runs, question, options["higher_is_better"], options["family"])

@@ -24,6 +24,14 @@ class Asking(shared.Goal, Common, total=False):
     cost: Annotated[
         float | None, Option("The price of one instance: a token, or a row.", kind=float)
     ]
+    round_cost: Annotated[
+        float | None,
+        Option(
+            "The price of another round of collecting, beside its instances.  "
+            "[default: that of half of today's data]",
+            kind=float,
+        ),
+    ]
     min_gain: Annotated[
         float | str | None,
         Option(
@@ -84,6 +92,14 @@ class EstimatorForecast(Asking, Splitting, total=False):
 
 
 class CurveForecast(Asking, Direction, shared.Files, total=False):
+    family: Annotated[
+        str | None,
+        Option(
+            "The curve's kind of model, such as linear, forest, boosting or kernel.  "
+            "[default: from a column that names the model]",
+            metavar="NAME",
+        ),
+    ]
     curve: Annotated[Any, Option("A table of sizes and scores measured elsewhere.", kind=Path)]
     size: Annotated[
         str | None, Option("The curve's sizes.  [default: the one that can be]", metavar="COL")
@@ -332,6 +348,30 @@ class SelectOptions(shared.Order, Text, Common, total=False):
     output: Annotated[
         PathName | Callable[[Any], object] | None,
         Option("Write the texts here, and print a summary.", kind=Path, flags=_OUTPUT),
+    ]
+
+
+class TestSizeOptions(TypedDict, total=False):
+    score: Annotated[
+        float | str,
+        Option("The accuracy that you expect, such as 90%.", metavar="RATE", required=True),
+    ]
+    margin: Annotated[
+        float | str | None, Option("Measure it to within this, such as 1%.", metavar="RATE")
+    ]
+    detect: Annotated[
+        float | str | None, Option("Or show that another model is better by this.", metavar="RATE")
+    ]
+    confidence: Annotated[float | str, Option("How sure to be.", 0.95, str, "RATE")]
+    power: Annotated[
+        float | str, Option("The chance of detecting the difference.", 0.8, str, "RATE")
+    ]
+    disagreement: Annotated[
+        float | str | None,
+        Option(
+            "The share of rows on which only one of the models is right.  [default: as by chance]",
+            metavar="RATE",
+        ),
     ]
 
 

@@ -4,6 +4,7 @@ They import their views inside the function, so that help stays quick.
 """
 
 import shutil
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -110,6 +111,13 @@ def bounds(_: bool, **options: Any) -> Printout:
 
     result = library.bounds(**options)
     return Printout(result, bounds_text(result, _width()))
+
+
+@command(groups.TestSizeOptions)
+def testsize(_: bool, **options: Any) -> Printout:
+    """Say how many test rows it takes to measure a score, or to tell two models apart."""
+    result = library.testsize(**options)
+    return Printout(result, textwrap.fill(result.verdict, _width()))
 
 
 @command(groups.CompareOptions, _paths())

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from enuf.base.arrays import Floats
 from enuf.base.defaults import AT
-from enuf.base.errors import UsageError, check_choice
+from enuf.base.errors import OptionError, UsageError, check_choice
 from enuf.base.parsing import TargetLike, metric_and_value, number
-from enuf.forecasting.extrapolating.projection import FACTORS, MOST_FACTOR, STEPS, Projection
+from enuf.forecasting.extrapolating.projection import MOST_FACTOR, STEPS, Projection
+from enuf.forecasting.odds import IN_SIGHT, chance_of, cheapest_step, size_where
 from enuf.forecasting.results import (
     Answer,
     MetricForecast,
@@ -24,7 +24,8 @@ from enuf.forecasting.results import (
 from enuf.forecasting.study import Study
 from enuf.forecasting.verdict import put_in_words
 
-HORIZON = 1000  # no size is promised beyond this many times the data
+_SURE, _NEARLY = 0.9, 0.95
+_ROUND_COST = 0.5  # unless it is given: as much as half of today's data
 _LONGEST_STEP = 10  # forecasts are at their best up to this factor
 
 
@@ -34,6 +35,7 @@ class Question:
     target: tuple[str, float] | None = None
     cost: float | None = None
     min_gain: float | None = None
+    round_cost: float | None = None
     percents: frozenset[str] = frozenset()
     """Which of "target" and "min_gain" were written with a % sign."""
 
@@ -44,6 +46,7 @@ class Question:
         target: TargetLike | None = None,
         cost: float | None = None,
         min_gain: float | str | None = None,
+        round_cost: float | None = None,
     ) -> "Question":
         """The question as users put it, checked."""
         factors = tuple(at) if isinstance(at, Iterable) else (at,)
@@ -54,12 +57,22 @@ class Question:
             raise UsageError(f"min_gain must be above 0, not {min_gain!r}")
         if cost is not None and not 0 <= number("cost", cost) < 1e100:
             raise UsageError(f"cost must be a price of 0 or more, not {cost!r}")
+        if round_cost is not None and not (cost and 0 <= number("round_cost", round_cost) < 1e100):
+            raise OptionError(
+                "round_cost", "must be a price of 0 or more, and needs a cost above 0"
+            )
+        each_round = None if round_cost is None else number("round_cost", round_cost)
         whole = tuple(int(factor) if factor == int(factor) else float(factor) for factor in factors)
         price = None if cost is None else number("cost", cost)
         given = {"target": target, "min_gain": min_gain}
         percents = frozenset(name for name, value in given.items() if "%" in str(value))
         return cls(
-            whole, None if target is None else metric_and_value(target), price, gain, percents
+            whole,
+            None if target is None else metric_and_value(target),
+            price,
+            gain,
+            each_round,
+            percents,
         )
 
     def check_metric(self, names: Iterable[str]) -> str:
@@ -151,7 +164,8 @@ def _target(study: Study, question: Question) -> Target | None:
         for each in study.rivals.get(name, (name,))
     ]
     return min(
-        targets, key=lambda it: (it.verdict != "reached", it.instances or math.inf, not it.low)
+        targets,
+        key=lambda it: (it.verdict != "reached", it.instances or math.inf, -(it.best_chance or 0)),
     )
 
 
@@ -195,7 +209,7 @@ def _target_on(study: Study, question: Question, asked: str, name: str, value: f
     sign = -1 if projection.rising else 1
     optimistic, pessimistic = (projection.low, projection.high)[::sign]
     needed, low, high = (
-        _size_where(sign * line, sign * goal, study.instances)
+        size_where(sign * line, sign * goal, study.instances)
         for line in (projection.value, optimistic, pessimistic)
     )
     floor = study.floor if name == "error" else None
@@ -210,18 +224,13 @@ def _target_on(study: Study, question: Question, asked: str, name: str, value: f
         verdict = "unknown"
     elif floor and goal < floor.high and high is None:
         verdict = "unknown"  # the floor may lie above it, and the curve may never get there
-    return Target(asked, value, verdict, needed, low, high, name, goal)
-
-
-def _size_where(line: Floats, goal: float, instances: int) -> int | None:
-    """The first size at which a line over FACTORS is at or below the goal."""
-    met = np.flatnonzero((line <= goal) & (FACTORS <= HORIZON * 1.001))
-    if not len(met):
-        return None
-    if met[0] == 0:
-        return instances
-    around = [met[0], met[0] - 1]
-    return math.ceil(instances * math.exp(np.interp(goal, line[around], STEPS[around])))
+    target = Target(asked, value, verdict, needed, low, high, name, goal)
+    if study.too_little or verdict == "unreachable":
+        return target
+    chance, have = chance_of(projection, goal), study.instances
+    best = float(chance[IN_SIGHT][-1])
+    sure, nearly = (size_where(-chance, -each, have) for each in (_SURE, _NEARLY * best))
+    return replace(target, sure=sure, chance_now=float(chance[0]), best_chance=best, best_at=nearly)
 
 
 def _plan(study: Study, question: Question, target: Target | None) -> Plan:
@@ -234,13 +243,16 @@ def _plan(study: Study, question: Question, target: Target | None) -> Plan:
     if "min_gain" in question.percents:
         min_gain *= _whole(projection)
     gains = np.abs(np.interp(STEPS + np.log(2), STEPS, projection.value) - projection.value)
-    plateau = _size_where(gains, min_gain, have)
+    plateau = size_where(gains, min_gain, have)
 
-    if target and target.verdict in ("reached", "unreachable"):
+    # A curve that stopped short may meet the target with the data that there is.
+    if target and (target.verdict in ("reached", "unreachable") or target.instances == have):
         goal = have
-    elif target and target.instances and target.low:
-        # Stopping at the optimistic end wastes nothing, and the next forecast is then a short one.
-        goal = min(max(target.low, 2 * have), target.instances)
+    elif target and target.instances:
+        each_round = _ROUND_COST
+        if question.cost and question.round_cost is not None:
+            each_round = question.round_cost / (question.cost * have)
+        goal = round(have * cheapest_step(chance_of(projection, target.plotted_at), each_round))
     else:
         goal = min(plateau or 2 * have, 2 * have)
     collect = min(goal, _LONGEST_STEP * have) - have

@@ -9,9 +9,9 @@ from enuf.base.arrays import Floats
 from enuf.base.defaults import AT
 from enuf.base.errors import DataError
 from enuf.base.results import Result
-from enuf.forecasting.answer import HORIZON
 from enuf.forecasting.extrapolating.projection import FACTORS, Projection
 from enuf.forecasting.measuring.measurement import Curve
+from enuf.forecasting.odds import HORIZON
 from enuf.forecasting.results import Estimate, Point
 from enuf.forecasting.study import Study
 from enuf.forecasting.verdict import rounded

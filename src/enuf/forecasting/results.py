@@ -71,6 +71,13 @@ class Target:
     """The entry of `metrics` that it belongs to: cross_entropy for a perplexity."""
     plotted_at: float
     """The value in that metric's unit."""
+    sure: int | None = None
+    """The size with a 90% chance of meeting it. `instances` has 50%, `low` 5% and `high` 95%."""
+    chance_now: float | None = None
+    best_chance: float | None = None
+    """With up to 1,000 times the data."""
+    best_at: int | None = None
+    """The size that has nineteen twentieths of that chance."""
 
 
 @dataclass(frozen=True)

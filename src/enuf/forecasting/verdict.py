@@ -51,6 +51,11 @@ def _target(forecast: Answer, target: Target) -> str:
     if target.metric != "perplexity":
         label = metric.label if target.metric == target.plotted_on else target.metric
         goal = f"{label} {metric.show(target.value).replace('.0%', '%')}"
+    if target.verdict == "reached" and target.chance_now and target.sure != forecast.instances:
+        return (
+            f"Probably reached: the chance that today's model meets the target of {goal} is "
+            f"{target.chance_now:.0%}. {_surer(target, noun)}"
+        )
     if target.verdict == "reached":
         return f"Already reached: the target of {goal} needs no more data."
     if (
@@ -67,24 +72,30 @@ def _target(forecast: Answer, target: Target) -> str:
             f"More data will not reach the target of {goal}: with these features (bins), error "
             f"stays above {metric.show(forecast.floor.low)}. Better features are needed."
         )
-    if target.instances is None or target.low is None:
-        hope = (
-            f"it takes at least {rounded(target.low)} {noun}, and may never be reached"
-            if target.low
-            else "even 1,000 times the data is unlikely to be enough"
+    if target.instances is None and target.low and target.best_at:
+        return (
+            f"The target of {goal} is not in sight: the best chance is {target.best_chance:.0%}, "
+            f"with about {rounded(target.best_at)} {noun}."
         )
+    if target.instances is None:
+        hope = "even 1,000 times the data is unlikely to be enough"
         return f"The target of {goal} is not in sight: {hope}."
-    likely = f"to {rounded(target.high)}" if target.high else "or more, with no upper limit"
     need = (
-        f"about {rounded(target.instances)} {noun} in all, "
-        f"{target.instances / forecast.instances:,.1f} times today's "
-        f"(likely {rounded(target.low)} {likely})"
+        f"about {rounded(target.instances)} {noun} in all for an even chance, "
+        f"{target.instances / forecast.instances:,.1f} times today's"
     )
     if target.verdict == "unknown":
         return (
             f"The target of {goal} may be more than these features allow. If not, it needs {need}."
         )
-    return f"The target of {goal} needs {need}."
+    return f"The target of {goal} needs {need}. {_surer(target, noun)}"
+
+
+def _surer(target: Target, noun: str) -> str:
+    if target.sure or not (target.best_at and target.best_chance):
+        return f"A 90% chance needs about {rounded(target.sure or 0)} {noun}."
+    best = min(target.best_chance, 0.89)  # so that it does not round to the chance that it misses
+    return f"The best chance in sight is {best:.0%}, with about {rounded(target.best_at)} {noun}."
 
 
 def _plan(forecast: Answer, plan: Plan) -> Iterator[str]:

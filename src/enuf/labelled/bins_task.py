@@ -22,8 +22,8 @@ from enuf.data.tables.arrow import pa, ranks
 from enuf.data.tables.table import Table
 from enuf.forecasting.crossover import first_crossing
 from enuf.forecasting.extrapolating.error import project_error
-from enuf.forecasting.extrapolating.power_law import project_metric, project_rate
 from enuf.forecasting.extrapolating.projection import Projection
+from enuf.forecasting.extrapolating.score import project_metric, project_rate
 from enuf.forecasting.extrapolating.unseen import project_unseen
 from enuf.forecasting.measuring.curves import Scorer
 from enuf.forecasting.measuring.pilot import Evidence, Pilot, drift_of_unseen

@@ -20,8 +20,8 @@ from enuf.data.folds import Folds, cross_validation, deal, effective_documents, 
 from enuf.data.tables.arrow import Texts
 from enuf.data.tables.table import Column
 from enuf.forecasting.answer import Question
-from enuf.forecasting.extrapolating.power_law import project_score
 from enuf.forecasting.extrapolating.projection import Projection
+from enuf.forecasting.extrapolating.score import project_score
 from enuf.forecasting.measuring.curves import Scorer
 from enuf.forecasting.measuring.designs import Effort
 from enuf.forecasting.measuring.measurement import Curve

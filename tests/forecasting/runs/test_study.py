@@ -24,7 +24,14 @@ RISING, FALLING = [61.2, 68.0, 72.9, 77.1], [38.8, 32.0, 27.1, 22.9]
 )
 def test_a_target_is_read_in_the_columns_unit(name, values, target):
     found = enuf.forecast(curve={"examples": SIZES, name: values}, target=target).target
-    assert (found.verdict, found.instances) == ("reachable", pytest.approx(25_000, rel=0.02))
+    plain = enuf.forecast(
+        curve={"examples": SIZES, "accuracy": RISING}, target="accuracy=85%"
+    ).target
+    assert (found.verdict, found.instances) == (
+        "reachable",
+        pytest.approx(plain.instances, rel=0.02),
+    )
+    assert found.low < 25_000 < (found.high or np.inf)
 
 
 @pytest.mark.parametrize(

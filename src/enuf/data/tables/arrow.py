@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pyarrow
+import pyarrow.compute
 
 from enuf.base.arrays import MISSING, Array
-from enuf.base.errors import import_extra
 
-pa = import_extra("pyarrow", "tables")
-pc = import_extra("pyarrow.compute", "tables")
+pa, pc = pyarrow, pyarrow.compute
 
 SAMPLE = 1000
 """How many cells are looked at to rule a kind of column out quickly."""

@@ -9,8 +9,9 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from pyarrow import csv as arrow_csv
 
-from enuf.base.errors import DataError, import_extra
+from enuf.base.errors import DataError
 from enuf.data.tables.arrow import Text, matches, pa, pc, to_numpy
 from enuf.data.tables.file import TableFile
 from enuf.data.tables.grids import HEAD_ROWS, filled, find_header, table_of
@@ -154,7 +155,6 @@ class _Parser:
             uneven.append(row)
             return "skip"
 
-        arrow_csv = import_extra("pyarrow.csv", "tables")
         names = [str(place) for place in range(self.width)]
         block = min(len(data) + 1, _LONGEST_ROW)
         try:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from enuf.base.errors import DataError, UsageError, import_extra
+from enuf.base.errors import DataError, UsageError
 from enuf.data.tables.arrow import pa, pc, to_cells, to_texts, unlisted
 from enuf.data.tables.file import TableFile
 from enuf.data.tables.table import Table, check_shape, has_names, listed, named, unreadable
@@ -17,8 +17,9 @@ _FILLED = re.compile(r"\S")
 
 
 def read_parquet(file: TableFile) -> Table:
+    from pyarrow import parquet
+
     data, name = file.binary(), file.name
-    parquet = import_extra("pyarrow.parquet", "tables")
     try:
         table = parquet.ParquetFile(pa.BufferReader(data)).read()
         table.validate(full=True)  # reading does not check that text is UTF-8
@@ -39,7 +40,8 @@ def _with_tag_names(table: Any) -> Any:
 
 
 def read_records(file: TableFile) -> Table:
-    arrow_json = import_extra("pyarrow.json", "tables")
+    from pyarrow import json as arrow_json
+
     with suppress(pa.ArrowException, UnicodeError):  # PyArrow refuses a field whose kind varies
         table = flattened(arrow_json.read_json(pa.BufferReader(file.text.data)))
         table.validate(full=True)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any
 
-from enuf.base.errors import import_extra
+import openpyxl
+
 from enuf.data.tables.arrow import pa, to_cells
 from enuf.data.tables.file import TableFile
 from enuf.data.tables.gaps import EXCEL_ERRORS
@@ -43,7 +44,6 @@ def read_workbook(file: TableFile) -> Table:
 
 
 def _sheets(file: TableFile) -> dict[str, list[Row]]:
-    openpyxl = import_extra("openpyxl", "tables")
     data, sheets = file.binary(), {}
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here

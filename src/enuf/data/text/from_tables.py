@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from enuf.base.arrays import MISSING, offsets_of
-from enuf.base.errors import DataError, import_extra
+from enuf.base.errors import DataError
 from enuf.data.formats import Format
 from enuf.data.tables.arrow import pa
 from enuf.data.tables.read import read_table
@@ -29,8 +29,10 @@ def read_parts(
         wanted = () if format.holds == "sequences" else (field,)
         yield read_table(path, format=format.name, encoding=encoding, wanted=wanted)
         return
+    from pyarrow.parquet import ParquetFile
+
     try:
-        file = import_extra("pyarrow.parquet", "tables").ParquetFile(path)
+        file = ParquetFile(path)
         names = flattened(file.schema_arrow.empty_table()).column_names
         name = Table(dict.fromkeys(names), np.arange(0), {0: str(path)}).find(field)
         first = 1

@@ -71,7 +71,7 @@ def _is_table(path: PathName) -> bool:
 
 
 def _table_rows(path: PathName, encoding: str) -> Iterator[tuple[str, list[str]]]:
-    from enuf.data.tables.read import read_table  # it needs the [tables] extra
+    from enuf.data.tables.read import read_table  # PyArrow is slow to load
 
     table = read_table(path, encoding=encoding, columns=[])
     for row, fields in enumerate(zip(*map(table.texts, table.names), strict=True)):

@@ -4,8 +4,8 @@ import numpy as np
 
 from enuf.base.arrays import Floats
 from enuf.forecasting.extrapolating.blend import Blend, box_cox, trend_of
-from enuf.forecasting.extrapolating.power_law import project_rate
 from enuf.forecasting.extrapolating.projection import FACTORS, STEPS, Projection
+from enuf.forecasting.extrapolating.score import project_rate
 from enuf.forecasting.extrapolating.unseen import project_unseen, unseen_ahead
 from enuf.forecasting.extrapolating.weights import WEIGHTS
 from enuf.forecasting.measuring.pilot import Evidence

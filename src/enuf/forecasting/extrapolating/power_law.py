@@ -1,16 +1,11 @@
-"""The future of a score of which only the name and the curve are known."""
-
-from dataclasses import replace
+"""Power laws fitted to a curve, as a term of a blend."""
 
 import numpy as np
 
 from enuf.forecasting.extrapolating.blend import Blend, Trend, box_cox, fading
-from enuf.forecasting.extrapolating.projection import STEPS, Projection
-from enuf.forecasting.extrapolating.scale import Scale, guess_scale
-from enuf.forecasting.extrapolating.weights import WEIGHTS
+from enuf.forecasting.extrapolating.projection import STEPS
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.measuring.pilot import Pilot
-from enuf.metrics.metric import Metric
 
 # A log-normal prior on the exponent, and a little for curves that steepen or stop short.
 _FADING, _STEEPENING = np.geomspace(0.02, 3, 70), np.linspace(-1, -0.05, 20)
@@ -49,48 +44,3 @@ def score_blend(curve: Curve, pilot: Pilot, least: float = -np.inf) -> Blend:
     }
     trend = Trend(float(belief @ levels), float(belief @ slopes))
     return Blend(trend, max(curve.noise, scatter), pilot, {}, change, deviations)
-
-
-def project_score(
-    name: str, curve: Curve, pilot: Pilot, higher_is_better: bool | None = None
-) -> Projection:
-    """The name tells which way is better, unless that is given, and what range the score has."""
-    return project_on(guess_scale(name, [curve], higher_is_better), name, curve, pilot)
-
-
-def project_on(scale: Scale, name: str, curve: Curve, pilot: Pilot) -> Projection:
-    if scale.grows:
-        return _project_growth(scale, name, curve, pilot)
-    rising, unit, least, most = scale.rising, scale.unit, scale.least, scale.most
-    values = curve.values
-    sign = -1 if rising else 1
-    falling = replace(curve, values=sign * values)
-    blend = score_blend(falling, pilot, -most if rising else least)
-    value, good_end, bad_end = sign * blend.lines(WEIGHTS["score"])
-    if np.isfinite(best := most if rising else least):  # the good end nears it, and never meets it
-        room = np.maximum(sign * (value - best), 1e-300)
-        with np.errstate(over="ignore"):
-            good_end = best + sign * room * np.exp(-np.abs(value - good_end) / room)
-    low, high = (bad_end, good_end) if rising else (good_end, bad_end)
-    projection = Projection(name, unit, curve, pilot.instances, value, low, high, rising=rising)
-    return replace(projection.within(least, most), most=most)
-
-
-def _project_growth(scale: Scale, name: str, curve: Curve, pilot: Pilot) -> Projection:
-    """An amount grows as a power of the size, as in Heaps' law, and it is the power that fades."""
-    logs = Curve(curve.instances, np.log(curve.values), curve.noise / curve.values[-1])
-    ahead = project_on(Scale(rising=True), name, logs, pilot)
-    value, low, high = curve.values[-1] * np.exp(
-        np.minimum(np.array([ahead.value, ahead.low, ahead.high]) - ahead.now, 2 * STEPS + 1)
-    )
-    return Projection(name, scale.unit, curve, pilot.instances, value, low, high, rising=True)
-
-
-def project_rate(label: str, curve: Curve, pilot: Pilot) -> Projection:
-    """An error rate, by its curve alone."""
-    return replace(project_score("error", curve, pilot), label=label)
-
-
-def project_metric(metric: Metric, curve: Curve, pilot: Pilot) -> Projection:
-    scale = Scale(metric.higher_is_better, metric.unit, metric.least, metric.most)
-    return project_on(scale, metric.label, curve, pilot)

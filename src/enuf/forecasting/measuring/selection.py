@@ -11,7 +11,7 @@ from enuf.forecasting.measuring.measurement import Measurement
 Loss = Callable[[Floats], Floats]
 """From scores to positive losses."""
 
-_RESAMPLES = 60
+_RESAMPLES = 40
 _NEAR = 0.03  # in the logarithm of the loss
 _CATCHING_UP = 2.5  # how many more steps of e in size a gap may go on closing
 
@@ -23,11 +23,12 @@ def chances(rivals: Sequence[Measurement], loss: Loss, seed: int) -> Floats:
     """
     folds, random = len(rivals[0].weights), np.random.default_rng(seed)
     wins = np.full((len(rivals), folds), 1e-9)
-    for drawn in random.multinomial(
-        folds, np.full(folds, 1 / folds), _RESAMPLES * (len(rivals) > 1)
-    ):
-        scores = np.array([it.score(np.tensordot(drawn, it.statistics, 1)) for it in rivals])
-        wins[np.nan_to_num(loss(scores), nan=np.inf).argmin()] += drawn == 0
+    if len(rivals) > 1:
+        drawn = random.multinomial(folds, np.full(folds, 1 / folds), _RESAMPLES)
+        scores = [list(map(it.score, np.tensordot(drawn, it.statistics, 1))) for it in rivals]
+        np.add.at(
+            wins, np.nan_to_num(loss(np.array(scores)), nan=np.inf).argmin(axis=0), drawn == 0
+        )
     return np.asarray(wins / wins.sum(axis=0))
 
 

@@ -1,5 +1,6 @@
 """A table of runs, as curves."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from enuf.forecasting.runs.scores import Scores, find_scores
 from enuf.forecasting.runs.sizes import find_sizes
 
 _LARGEST = 1e100
+_MODEL = re.compile("model|learner|family|estimator|algorithm|classifier|regressor")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Series:
     """The same score on the training data."""
     shares: bool
     """Whether the cells had % signs."""
+    family: str
+    """The model's name, where a column gives it."""
+    repeats: float
+    """How many runs a size has, on average."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,10 @@ def read_runs(
                 model = ", ".join(filter(None, (scores.model, label)))
                 name = f"{scores.name}[{model}]" if label else scores.entry or scores.name
                 trained = _curve(sizes.values, twin, rows) if twin else None
-                series.append(Series(name, scores.name, model, curve, trained, scores.shares))
+                named = [table.texts(it)[rows.argmax()] for it in others if says(it, _MODEL)]
+                known = np.isfinite(scores.values[rows]).sum() / len(curve.values)
+                facts = scores.shares, " ".join([*named, scores.model]).strip(), float(known)
+                series.append(Series(name, scores.name, model, curve, trained, *facts))
 
     assumptions = _assumptions(table, sizes.column, others, list(by_gaps.values()))
     return Runs(tuple(series), sizes.noun, assumptions, table.notices)

@@ -4,13 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from enuf.base.errors import OptionError
 from enuf.data.tables.table import listed
-from enuf.forecasting.answer import HORIZON, Question
+from enuf.forecasting.answer import Question
 from enuf.forecasting.crossover import crossovers_of, in_words
-from enuf.forecasting.extrapolating.power_law import project_on
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.scale import guess_scale
+from enuf.forecasting.extrapolating.score import project_on
+from enuf.forecasting.extrapolating.signals import FAMILIES, Signals, best_of, family_of
 from enuf.forecasting.measuring.pilot import LEAST_SIZES, Evidence, Pilot
+from enuf.forecasting.odds import HORIZON
 from enuf.forecasting.runs.hints import without_split
 from enuf.forecasting.runs.runs import Runs, Series
 from enuf.forecasting.study import Study
@@ -18,9 +21,15 @@ from enuf.forecasting.study import Study
 _MOST_TOLD = 3
 
 
-def study_runs(runs: Runs, question: Question, higher_is_better: bool | None = None) -> Study:
+def study_runs(
+    runs: Runs, question: Question, higher_is_better: bool | None = None, family: str | None = None
+) -> Study:
+    if family is not None and family_of(family) < 0:
+        raise OptionError(
+            "family", f"must be one of {', '.join(list(FAMILIES)[1:])}, not {family!r}"
+        )
     long = [each for each in runs.series if len(each.curve.values) >= LEAST_SIZES]
-    series = long or list(runs.series)
+    series = [replace(it, family=family or it.family) for it in long or runs.series]
     pilot = Pilot(max(map(_largest, series)), runs.noun)
     by_score: dict[str, list[Series]] = defaultdict(list)
     for each in series:
@@ -61,10 +70,16 @@ def _ranked(
     """The forecasts of one score, with the best at today's size first."""
     curves, first = [each.curve for each in series], series[0]
     scale = guess_scale(first.score, curves, higher_is_better, shares=first.shares)
-    lines = [
-        project_on(scale, it.name, it.curve, Pilot(_largest(it))).carried_to(pilot.instances)
-        for it in series
-    ]
+    lines = []
+    for each in series:
+        curve, others = each.curve, [it for it in curves if it is not each.curve]
+        rival, spread = (
+            best_of(others, curve.instances, scale.rising),
+            curve.noise * each.repeats**0.5,
+        )
+        signals = Signals(each.family, each.training, rival, spread=spread)
+        line = project_on(scale, each.name, curve, Pilot(_largest(each)), signals)
+        lines.append(line.carried_to(pilot.instances))
     lines.sort(key=_sure_value, reverse=scale.rising)
     return {line.label: line for line in lines}
 

@@ -13,14 +13,16 @@ from enuf.base.work import thread_count
 from enuf.data.documents import Documents
 from enuf.data.folds import SPLIT_PARTS, Folds, of_splits, shuffled
 from enuf.data.leaks.holdout import Holdout
-from enuf.forecasting.extrapolating.power_law import project_score
 from enuf.forecasting.extrapolating.projection import Projection
+from enuf.forecasting.extrapolating.score import project_score
+from enuf.forecasting.extrapolating.signals import Signals
 from enuf.forecasting.measuring.curves import Mapper, Scorer, on_threads
 from enuf.forecasting.measuring.designs import Effort, Size, within_splits
 from enuf.forecasting.measuring.pilot import Evidence, Pilot
 from enuf.forecasting.study import Study
 from enuf.forecasting.tasks.rows import RowsTask
 
+TRAINING = "on its training rows: "
 RowScorer = Callable[[Integers, Integers], Any]
 """Trains on the first rows, and scores the second."""
 
@@ -90,7 +92,9 @@ class LearnerTask(RowsTask[Documents]):
         return mapped
 
     def measure(self, folds: Folds[Documents], pilot: Pilot) -> Evidence:
-        evidence = super().measure(folds, pilot)
+        curves = super().measure(folds, pilot).curves
+        self._trained = {name: it for name, it in curves.items() if name.startswith(TRAINING)}
+        evidence = Evidence(pilot, {it: curves[it] for it in curves if it not in self._trained})
         if not evidence.curves and not pilot.too_little:
             if self._failures:
                 raise self._failures[-1]
@@ -102,10 +106,15 @@ class LearnerTask(RowsTask[Documents]):
         return evidence
 
     def project(self, evidence: Evidence) -> dict[str, Projection]:
-        return {
-            name: project_score(name, curve, evidence.pilot, self._higher_is_better)
-            for name, curve in evidence.curves.items()
-        }
+        found = {}
+        for name, curve in evidence.curves.items():
+            signals = Signals(
+                getattr(self._learner, "model", ""), self._trained.get(TRAINING + name)
+            )
+            found[name] = project_score(
+                name, curve, evidence.pilot, self._higher_is_better, signals
+            )
+        return found
 
     def finish(self, study: Study) -> Study:
         study = super().finish(study)

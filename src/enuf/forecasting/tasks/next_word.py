@@ -14,7 +14,7 @@ from enuf.data.inputs import Input, Reading
 from enuf.data.text.corpus import read_corpus
 from enuf.data.text.vocabulary import BEGIN
 from enuf.estimators.estimator import Estimator
-from enuf.forecasting.extrapolating.power_law import project_rate
+from enuf.forecasting.extrapolating.score import project_rate
 from enuf.forecasting.study import Study
 from enuf.models.ngram.model import Model
 from enuf.models.ngram.scoring import Score

@@ -1,6 +1,7 @@
 """A scikit-learn estimator, as a function that trains on some rows and scores others."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from enuf.base.arrays import Array, Integers
 from enuf.base.errors import UsageError
-from enuf.forecasting.tasks.any_learner import length_of, take
+from enuf.forecasting.extrapolating.signals import TRAINING_ROWS
+from enuf.forecasting.tasks.any_learner import TRAINING, length_of, take
 
 Scorer = Callable[..., Any]
 """scorer(model, X, y) gives a score, or one for each row."""
@@ -47,16 +49,30 @@ class Fitter:
         from sklearn.base import clone
         from sklearn.utils import get_tags
 
-        fitted, tested = ([take(each, rows) for each in self.data] for rows in (training, test))
-        if get_tags(self.estimator).input_tags.pairwise:  # X is a kernel or distances
-            fitted[0], tested[0] = (take(each[0].T, training).T for each in (fitted, tested))
+        is_pairwise = get_tags(self.estimator).input_tags.pairwise  # X is a kernel or distances
+
+        def part(rows: Integers) -> list[Any]:
+            x, *y = (take(each, rows) for each in self.data)
+            return [take(x.T, training).T if is_pairwise else x, *y]
+
         rows = length_of(self.data[0])
         params = {
             name: take(value, training) if length_of(value) == rows else value
             for name, value in self.params.items()
         }
-        model = clone(self.estimator).fit(*fitted, **params)
-        return {name: scorer(model, *tested) for name, scorer in self.scorers.items()}
+        model = clone(self.estimator).fit(*part(training), **params)
+        tested, trained = part(test), part(training[:TRAINING_ROWS])
+        scores = {name: scorer(model, *tested) for name, scorer in self.scorers.items()}
+        for name, scorer in self.scorers.items():
+            with suppress(ValueError):  # so few rows may lack a class
+                scores[TRAINING + name] = np.mean(scorer(model, *trained))
+        return scores
+
+    @property
+    def model(self) -> str:
+        """The name of the estimator that predicts, and of its kernel."""
+        last = self.estimator.steps[-1][1] if hasattr(self.estimator, "steps") else self.estimator
+        return f"{type(last).__name__} {getattr(last, 'kernel', '')}".strip()
 
 
 def seeded(estimator: Any, seed: int) -> Any:

@@ -24,15 +24,17 @@ from enuf.labelled.learners.trees import (
     OTHER,
     TreeLearner,
     Trees,
-    leaf_of,
+    find_leaves,
     partition,
     training_levels,
 )
 
 _SQUARED, _LOGISTIC, _SOFTMAX = range(3)
 _MOST_OUTPUTS = 100
-_RATE = 0.12
+_RATE, _MANY_RATE = 0.12, 0.2  # with many outputs, one tree does little for each
+_SETTLED = 2e-3  # a row whose gradients sum to less has no say in a tree's shape
 _MOST_ROUNDS, _PATIENCE = 400, 15
+_FEW_ROUNDS, _OUTPUT_ROUNDS = 100, 1200  # each output makes a round dearer
 _LEAST_GAIN = 1e-3  # of the loss, for a round to count as progress
 _HELD_OUT_PARTS = 8
 _MOST_LEAVES, _ROWS_A_LEAF, _LEAST_ROWS = 31, 60, 8
@@ -53,6 +55,7 @@ class _Data(NamedTuple):
     sums: Floats
     """By row: 1, its Hessians' mean, and each output's gradient."""
     hessians: Floats
+    rate: float
 
 
 class Boosting(TreeLearner):
@@ -79,16 +82,18 @@ class Boosting(TreeLearner):
         start = 0 if loss == _SQUARED else base
         sums = np.ones((len(targets), _GRADIENTS + labels.outputs), np.float32)
         top = levels.level.max(axis=1).astype(np.int64)
+        rate = float(np.interp(labels.outputs, (1, 10), (_RATE, _MANY_RATE)))
         data = _Data(
-            levels, top, targets, loss, np.empty_like(targets), sums, np.empty_like(targets)
+            levels, top, targets, loss, np.empty_like(targets), sums, np.empty_like(targets), rate
         )
 
         held = sample.parts(_HELD_OUT_PARTS) == _HELD_OUT_PARTS - 1
         leaves = int(np.clip(len(held) // _ROWS_A_LEAF, 6, _MOST_LEAVES))
-        nodes = np.zeros((_MOST_ROUNDS, 2 * leaves - 1, CHILD + 1), np.int32)
+        most = min(_MOST_ROUNDS, _FEW_ROUNDS + _OUTPUT_ROUNDS // labels.outputs)
+        nodes = np.zeros((most, 2 * leaves - 1, CHILD + 1), np.int32)
         values = np.zeros((*nodes.shape[:2], labels.outputs), np.float32)
         seen = min(max(round(_SHARE * len(top)), min(len(top), 4)), _MOST_FEATURES)
-        draws = np.random.default_rng(sample.seed).random((_MOST_ROUNDS, len(top)))
+        draws = np.random.default_rng(sample.seed).random((most, len(top)))
         features = np.sort(draws.argsort(axis=1)[:, :seen], axis=1)
         training, testing = (np.flatnonzero(each).astype(np.uint32) for each in (~held, held))
         data.scores[:] = start
@@ -124,13 +129,13 @@ def _boost(
     histograms = np.empty((leaves, features.shape[1], (LEVELS + 1) * width), np.float32)
     leaf = np.empty(len(data.scores), np.uint32)
     best, rounds, progress = _loss(data, testing), 0, 0
-    mark = best
+    mark, rows = best, np.concatenate((training, testing))
     for turn in range(len(nodes)):
         _differentiate(data, training)
-        _grow(data, features[turn], training.copy(), histograms, nodes[turn], leaf)
+        unsettled = _sort_out(data, training, rows)
+        _grow(data, features[turn], rows[:unsettled], histograms, nodes[turn], leaf)
+        find_leaves(nodes[turn], 0, data.levels.level, rows[unsettled:], leaf)
         _set_leaves(data, training, leaf, values[turn])
-        for row in testing:
-            leaf[row] = leaf_of(nodes[turn], 0, data.levels.level, row)
         _add(data, leaf, values[turn])
         loss = _loss(data, testing)
         if loss <= best:
@@ -142,6 +147,20 @@ def _boost(
     return rounds
 
 
+@inline
+def _sort_out(data: _Data, training: Integers, rows: Integers) -> int:
+    """Put `training` at the start of `rows`, the unsettled ones first. Gives their number."""
+    first, last = 0, len(training)
+    for row in training:
+        size = np.float32(data.loss == _SQUARED)
+        for k in range(_GRADIENTS, data.sums.shape[1]):
+            size += abs(data.sums[row, k])
+        is_unsettled = bool(size > _SETTLED)
+        rows[first], rows[last - 1] = row, row
+        first, last = first + is_unsettled, last - (not is_unsettled)
+    return first
+
+
 @kernel
 def _refit(data: _Data, nodes: Integers, values: Floats) -> None:
     """Set the `values` of these trees' leaves again, in turn, from all the rows."""
@@ -151,9 +170,7 @@ def _refit(data: _Data, nodes: Integers, values: Floats) -> None:
     )
     for turn in range(len(nodes)):
         _differentiate(data, rows)
-        tree = nodes[turn]
-        for row in rows:
-            leaf[row] = leaf_of(tree, 0, data.levels.level, row)
+        find_leaves(nodes[turn], 0, data.levels.level, rows, leaf)
         _set_leaves(data, rows, leaf, values[turn])
         _add(data, leaf, values[turn])
 
@@ -201,7 +218,7 @@ def _set_leaves(data: _Data, rows: Integers, leaf: Integers, values: Floats) -> 
             hessians[leaf[row], k] += data.hessians[row, k]
     for node in range(len(values)):
         for k in range(values.shape[1]):
-            values[node, k] = _RATE * gradients[node, k] / (hessians[node, k] + _L2)
+            values[node, k] = data.rate * gradients[node, k] / (hessians[node, k] + _L2)
 
 
 @inline

@@ -10,13 +10,16 @@ from enuf.labelled.features.features import Sparse
 from enuf.labelled.features.weighting import Weighting
 
 _COST_OF_TEXT, _COST_OF_OTHERS = 0.5, 4.0  # the SVM's C, for rows of length about 1
+_AMPLE_ROWS, _LEAST_COST = 40_000, 0.25
 _TOLERANCE = 0.01
 _MOST_EPOCHS = 60
 _INTERCEPT = 0.5
 
 
-def ridge_for(weighting: Weighting) -> float:
-    return 1 / (2 * (_COST_OF_TEXT if weighting.has_text else _COST_OF_OTHERS))
+def ridge_for(weighting: Weighting, rows: int) -> float:
+    """Many rows of few features hardly feel the penalty, and converge much faster with it."""
+    cost = _COST_OF_TEXT if weighting.has_text else _COST_OF_OTHERS
+    return 1 / (2 * min(cost, max(_AMPLE_ROWS / rows, _LEAST_COST)))
 
 
 @kernel

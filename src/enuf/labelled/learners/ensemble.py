@@ -37,6 +37,9 @@ class Ensemble(Boosting):
     def fit(self, sample: Sample) -> Predictor:
         return Average(sample.labels.kind, sample.fitted(Forest()), sample.fitted(Boosting()))
 
+    def estimates(self, sample: Sample, rows: Integers) -> Floats:
+        return (Forest().estimates(sample, rows) + Boosting().estimates(sample, rows)) / 2
+
     def restore(self, arrays: Mapping[str, Array], features: Features, labels: Labels) -> Predictor:
         parts = (
             it.restore(without_prefix(it.name, arrays), features, labels)

@@ -88,11 +88,11 @@ class Predictor(ABC):
     ) -> Predictions:
         """`boost` multiplies each class's odds before the likeliest is taken."""
         batches = np.array_split(rows, 1 + len(rows) * self.outputs // _BATCH_CELLS)
-        parts = [self._decide(self.estimates(features, it), boost, probabilities) for it in batches]
+        parts = [self.decide(self.estimates(features, it), boost, probabilities) for it in batches]
         columns: Any = zip(*parts, strict=True)
         return Predictions._make(it[0] if it[0] is None else np.concatenate(it) for it in columns)
 
-    def _decide(self, estimates: Floats, boost: Floats | None, keep: bool) -> Predictions:
+    def decide(self, estimates: Floats, boost: Floats | None, keep: bool) -> Predictions:
         if self.kind == "numbers":
             return Predictions(estimates[:, 0].astype(float), np.full(len(estimates), np.nan))
         if self.kind == "sets":
@@ -114,6 +114,12 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, sample: Sample) -> Predictor: ...
+
+    def test(
+        self, sample: Sample, rows: Integers, boost: Floats | None, probabilities: bool
+    ) -> Predictions:
+        """What a model of the sample says of these rows."""
+        return sample.fitted(self).predict(sample.features, rows, boost, probabilities)
 
     def restore(self, arrays: Mapping[str, Array], features: Features, labels: Labels) -> Predictor:
         """A predictor from its `arrays`. Check each with `require` before a kernel sees it."""

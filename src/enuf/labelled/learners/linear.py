@@ -94,7 +94,13 @@ def _fit(sample: Sample) -> LinearModel:
     weights = np.zeros((weighting.width + 1, labels.outputs), np.float32)
     x, everything = weighting.apply(sample.features, rows), np.arange(len(rows))
     solve(
-        x, everything, targets, ridge_for(weighting), labels.kind != "numbers", sample.seed, weights
+        x,
+        everything,
+        targets,
+        ridge_for(weighting, len(rows)),
+        labels.kind != "numbers",
+        sample.seed,
+        weights,
     )
     return LinearModel(labels.kind, weighting, weights, calibration)
 

@@ -101,7 +101,7 @@ def fit_shortlisted(sample: Sample) -> ShortlistModel:
     def machine(own: int, rows: Integers) -> tuple[Integers, Floats]:
         targets = np.where(truth[rows] == own, 1, -1).astype(np.float32)[:, None]
         if len(rows):
-            solve(x, rows, targets, ridge_for(weighting), True, sample.seed, dense)
+            solve(x, rows, targets, ridge_for(weighting, len(rows)), True, sample.seed, dense)
         return largest(rows, _CLASS_FEATURES)
 
     start, members = _by_class(truth[:, None], classes)

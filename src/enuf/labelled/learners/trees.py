@@ -12,7 +12,13 @@ from enuf.base.kernel import inline, kernel
 from enuf.labelled.features.features import Features, Levels
 from enuf.labelled.features.fields import LEVELS
 from enuf.labelled.labels import Labels
-from enuf.labelled.learners.learner import Learner, Predictor, Sample, probabilities_from
+from enuf.labelled.learners.learner import (
+    Learner,
+    Predictions,
+    Predictor,
+    Sample,
+    probabilities_from,
+)
 from enuf.labelled.learners.linear import LinearModel, fit_linear
 from enuf.metrics.metric import LabelKind
 
@@ -24,6 +30,8 @@ LOWEST = -LEVELS
 
 _MOST_SUMMARIES = 100
 _PARTS = 3
+_BLOCK = 256
+_MOST_KEPT_OUTPUTS = 100
 _LEVELS_A_MARGIN = 40
 
 
@@ -86,6 +94,19 @@ class TreeLearner(Learner):
     def is_worth_trying(self, features: Features, labels: Labels) -> bool:
         """With only words or vectors, it could do no more than repeat the linear model."""
         return bool(features.tabular) and super().is_worth_trying(features, labels)
+
+    def test(
+        self, sample: Sample, rows: Integers, boost: Floats | None, probabilities: bool
+    ) -> Predictions:
+        if sample.labels.outputs > _MOST_KEPT_OUTPUTS:
+            return super().test(sample, rows, boost, probabilities)
+        return sample.fitted(self).decide(self.estimates(sample, rows), boost, probabilities)
+
+    def estimates(self, sample: Sample, rows: Integers) -> Floats:
+        """For the one set of rows that a sample is tested on. The ensemble uses them again."""
+        return sample.once(
+            f"estimates {self.name}", lambda: sample.fitted(self).estimates(sample.features, rows)
+        )
 
     def model(self, sample: Sample, trees: Trees, base: Floats, scale: float) -> TreeModel:
         kind, summary = sample.labels.kind, training_levels(sample)[1]
@@ -160,13 +181,28 @@ def goes_left(nodes: Integers, node: Any, level: Bytes, row: Any) -> bool:
     return bool((nodes[node, LOW] <= value) & (value <= nodes[node, HIGH]))
 
 
-@inline
-def leaf_of(nodes: Integers, root: int, level: Bytes, row: Any) -> int:
-    """The leaf that a row reaches from this root."""
-    node = np.uint64(root)
-    while nodes[node, CHILD] != LEAF:
-        node = np.uint64(nodes[node, CHILD] + 1 - goes_left(nodes, node, level, np.uint64(row)))
-    return node  # type: ignore[return-value]
+@kernel
+def find_leaves(nodes: Integers, root: int, level: Bytes, rows: Integers, leaf: Integers) -> None:
+    """Set the `leaf` that each of these rows reaches from this root.
+
+    A block of rows goes down one step at a time, so that their waits for memory overlap.
+    """
+    moving = np.empty(_BLOCK, np.uint32)
+    for first in range(0, len(rows), _BLOCK):
+        count = min(_BLOCK, len(rows) - first)
+        for place in range(count):
+            moving[place], leaf[rows[first + place]] = rows[first + place], root
+        count *= nodes[root, CHILD] != LEAF
+        while count:
+            still = np.uint64(0)
+            for place in range(count):
+                row = moving[np.uint64(place)]
+                node = np.uint32(
+                    nodes[leaf[row], CHILD] + 1 - goes_left(nodes, leaf[row], level, row)
+                )
+                leaf[row], moving[still] = node, row
+                still += np.uint64(nodes[node, CHILD] != LEAF)
+            count = int(np.int64(still))
 
 
 @inline
@@ -186,8 +222,10 @@ def partition(nodes: Integers, node: Any, level: Bytes, rows: Integers, spare: I
 @kernel
 def _add_leaves(trees: Trees, level: Bytes, sums: Floats) -> None:
     """Add to each row of `sums` the entries of its leaf in every tree."""
+    rows, leaf = np.arange(len(sums)).astype(np.uint32), np.empty(len(sums), np.uint32)
     for root in trees.roots:
-        for row in range(len(sums)):
-            leaf = leaf_of(trees.nodes, root, level, row)
-            for entry in range(trees.nodes[leaf, LOW], trees.nodes[leaf, HIGH]):
-                sums[row, trees.output[entry]] += trees.amount[entry]
+        find_leaves(trees.nodes, root, level, rows, leaf)
+        for row in rows:
+            first, last = trees.nodes[leaf[row], LOW], trees.nodes[leaf[row], HIGH]
+            for entry in range(np.uint32(first), np.uint32(last)):
+                sums[row, np.uint32(trees.output[entry])] += trees.amount[entry]
