@@ -16,6 +16,7 @@ nav:
       - tables.md
       - runs.md
       - testsize.md
+      - buying.md
       - report.md
       - accuracy.md
       - theory.md

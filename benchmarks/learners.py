@@ -199,7 +199,7 @@ def speed():
         row(f"{name}, command", run(f"{ENUF} forecast {path} --label label", 1), peer, theirs)
 
 
-def _texts(rows, classes, path):
+def simulated_texts(rows, classes, path):
     """Twenty words from Zipf's law, of which a fifth lean to the class."""
     random = np.random.default_rng(0)
     label, words = (
@@ -215,7 +215,7 @@ def _texts(rows, classes, path):
     ).to_csv(path, index=False)
 
 
-def _table(rows, classes, path):
+def simulated_table(rows, classes, path):
     random = np.random.default_rng(0)
     x, kinds = (
         random.normal(size=(rows, 14)).round(4),
@@ -234,17 +234,16 @@ def _table(rows, classes, path):
 def scale():
     header("Large data, simulated")
     for make, rows, classes in [
-        (_texts, 10**6, 20),
-        (_table, 10**6, 3),
-        (_texts, 200_000, 5000),
-        (_table, 100_000, 5000),
+        (simulated_texts, 10**6, 20),
+        (simulated_table, 10**6, 3),
+        (simulated_texts, 200_000, 5000),
+        (simulated_table, 100_000, 5000),
     ]:
         path = SCRATCH / f"{make.__name__}-{rows}-{classes}.csv"
         if not path.exists():
             make(rows, classes, path)
-        title = (
-            f"{rows:,} rows of {'text' if make is _texts else '20 columns'}, {classes:,} classes"
-        )
+        kind = "text" if make is simulated_texts else "20 columns"
+        title = f"{rows:,} rows of {kind}, {classes:,} classes"
         row(title, run(f"{ENUF} forecast {path} --label label", 1))
 
 

@@ -9,7 +9,7 @@ import enuf
 ROOT = Path(enuf.__file__).parent
 LAYERS = [
     "base", "data", "counting", "estimators", "models", "scale", "theory", "metrics",
-    "forecasting", "labelled", "report", "systems", "api", "cli",
+    "forecasting", "labelled", "buying", "report", "systems", "api", "cli",
 ]  # fmt: skip
 SOURCES = {
     ".".join(path.relative_to(ROOT.parent).with_suffix("").parts): ast.parse(

@@ -72,13 +72,7 @@ def _of_table(source: Any, label: str, seed: int) -> Demo:
             f"{table.name}: the demo needs a table of {_SHARE * LEAST_INSTANCES:,} rows"
         )
     drawn = np.sort(shuffled(table.rows, seed)[: round(table.rows / _SHARE)])
-    tenth = replace(
-        table,
-        cells={k: it.take(drawn) for k, it in table.cells.items()},
-        lines=table.lines[drawn],
-        files={0: table.name},
-    )
-    pilot = forecast(tenth, label=label, at=table.rows / len(drawn), seed=seed)
+    pilot = forecast(table.take(drawn), label=label, at=table.rows / len(drawn), seed=seed)
     return _checked(pilot, forecast(table, label=label, seed=seed))
 
 

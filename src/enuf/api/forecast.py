@@ -53,7 +53,14 @@ def forecast(*data: Any, **options: Unpack[groups.ForecastOptions]) -> Forecast:
         from enuf.report.html import check_report, title_of
 
         maps = options.get("classes")
-        check_report(report, [*data, options.get("curve"), *getattr(maps, "values", list)()])
+        check_report(
+            report,
+            [
+                *data,
+                *map(options.get, ("curve", "test", "chosen")),
+                *getattr(maps, "values", list)(),
+            ],
+        )
     result = Forecast.of(study(data, question, options), question)
     if report is not None:
         result.save_report(report, title=title_of(data or [options["curve"]], options.get("label")))

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any, Unpack
 
 import numpy as np
+import orjson
 
 from enuf.api import verb_options as groups
 from enuf.api.load import is_model, retokenized, text_model
@@ -40,7 +41,7 @@ class Selection(Result):
     kept: int
     total: int
     threshold: float | None
-    """The worst score that was kept, in bits a token."""
+    """The worst score that was kept: in bits a token, or the lead of a row's likeliest class."""
     texts: list[Any] | None = field(default=None, repr=False, metadata=UNLISTED)
     """With no `output`, the chosen lines, JSONL records or items, in the pool's order."""
     scores: Floats | None = field(default=None, repr=False, metadata=UNLISTED, compare=False)
@@ -56,8 +57,14 @@ def select(*inputs: Any, **given: Unpack[groups.SelectOptions]) -> Selection:
     since a short text is weak evidence. By "perplexity" nothing is subtracted or scaled.
     `keep` is a share ("10%", the default, or 0.1) or a number of texts. `output` is a file, or a
     function that takes each batch.
+
+    With `improve`, keep instead the unlabelled rows whose labels would teach that model most.
     """
-    options, pool = settle(given, groups.SelectOptions, "select"), inputs_of(inputs)
+    if "improve" in given:
+        return _to_label(inputs, settle(given, groups.RowSelection, "a model to improve"))
+    if "like" not in given:
+        raise UsageError("say what to select for: a text to be like, or a model to improve")
+    options, pool = settle(given, groups.TextSelection, "select"), inputs_of(inputs)
     like, against = paths_or_texts(options["like"]), paths_or_texts(options["against"])
     order, keep, max_perplexity = options["order"], options["keep"], options["max_perplexity"]
     output, reading = options["output"], reading_of(options)
@@ -93,6 +100,24 @@ def select(*inputs: Any, **given: Unpack[groups.SelectOptions]) -> Selection:
         else:
             batches = below(units, criterion, math.log2(max_perplexity))
         return _deliver(batches, output, pool, model.notices if is_model(like) else ())
+
+
+def _to_label(inputs: Sequence[Any], options: groups.RowSelection) -> Selection:
+    from enuf.api.improve import select_rows  # PyArrow is slow to load
+
+    keep, output = options["keep"], options["output"]
+    chosen = select_rows(inputs, options, _how_many("10%" if keep is None else keep))
+    rows, worst = chosen.written.to_pylist(), float(chosen.margins.max(initial=0))
+    if callable(output):
+        lines = [
+            it if isinstance(it, str) else orjson.dumps(it, default=str).decode() for it in rows
+        ]
+        output(Kept([*filter(None, [chosen.header]), *lines], chosen.margins, True, chosen.total))
+    notice = (
+        "these rows are no random sample: once they are labelled, give them to forecast as --chosen"
+    )
+    texts, scores = (rows, chosen.margins) if output is None else (None, None)
+    return Selection(len(rows), chosen.total, worst if rows else None, texts, scores, (notice,))
 
 
 def _how_many(keep: str | float) -> Callable[[int], int]:

@@ -10,7 +10,10 @@ from enuf.api.verb import pick
 from enuf.base.errors import OptionError, UsageError
 from enuf.base.files import check_output
 from enuf.base.parsing import share
+from enuf.buying.advice import Shopping
+from enuf.buying.budget import budget_of
 from enuf.data.tables.arrow import pa
+from enuf.data.tables.joining import join_tables
 from enuf.data.tables.read import read_table
 from enuf.data.tables.table import Table
 from enuf.estimators.registry import find_estimator
@@ -19,6 +22,7 @@ from enuf.forecasting.crossover import Advice, advise
 from enuf.forecasting.study import Study, run_study
 from enuf.labelled.bins_task import BinsTask
 from enuf.labelled.classifier import Classifier, Regressor, check_name, wrapped
+from enuf.labelled.columns import Columns
 from enuf.labelled.inputs import Layout, wanted_labels
 from enuf.labelled.learners.registry import AUTO, LEARNERS
 from enuf.labelled.refusals import check_not_id
@@ -57,13 +61,17 @@ def study_table(inputs: Sequence[Any], question: Question, given: groups.TableFo
         aimed_at == "accuracy" and (is_bins or floor is not None)
     )
     options["metric"] = metric_names([aimed_at] * is_measured + metric_names(given["metric"]))
-    columns = columns_of(_read(inputs, options), options["label"], options)
+    columns, budget = _with_other_rows(inputs, options), budget_of(given)
+    for name in (it for it in ("by", "check_labels") if is_bins and options[it]):
+        raise OptionError(name, "is not for the learner bins")
     if not is_bins:
         dataset = dataset_of(columns, options)
+        shopping = Shopping.of(dataset, given["by"], budget, given["check_labels"])
         if floor is not None and "error" not in dataset.goal.metrics:
             raise OptionError("floor", "is a rate of error, which a number does not have")
         study = run_study(TableTask(dataset, seed), seed)
-        return study if floor is None else replace(study, floor=Floor(floor, floor, floor))
+        study = study if floor is None else replace(study, floor=Floor(floor, floor, floor))
+        return shopping.advise(study, question, seed)
     setup, asked = bins_of(columns, options), (options["metric"], given["positive"])
     check_not_id(columns.table, setup.labels)
     task = BinsTask(columns, setup, rule_of(options), noise, floor, *asked)
@@ -98,6 +106,17 @@ def source_of(inputs: Sequence[Any]) -> Any:
 def _read(inputs: Sequence[Any], options: Mapping[str, Any]) -> Table:
     reading = pick(options, shared.TableFiles)
     return read_table(source_of(inputs), wanted=wanted_labels(options["label"]), **reading)
+
+
+def _with_other_rows(inputs: Sequence[Any], options: Mapping[str, Any]) -> Columns:
+    """The inputs, then any chosen rows and then any test set, in one table."""
+    tables, firsts = [_read(inputs, options)], dict[str, Any]()
+    for name in (it for it in ("chosen", "test") if options[it] is not None):
+        firsts[f"first_{name}"] = sum(each.rows for each in tables)
+        tables.append(_read([options[name]], options))
+    if "first_test" in firsts and options["time"] is not None:
+        raise OptionError("time", "is not needed with a test set")
+    return replace(columns_of(join_tables(tables), options["label"], options), **firsts)
 
 
 def _with_estimator(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -22,14 +22,15 @@ class Text(shared.Tokenizing, shared.TextFiles, total=False):
 
 class Asking(shared.Goal, Common, total=False):
     cost: Annotated[
-        float | None, Option("The price of one instance: a token, or a row.", kind=float)
+        float | str | None,
+        Option("The price of one instance, such as 0.05 or '$0.05'.", metavar="PRICE"),
     ]
     round_cost: Annotated[
-        float | None,
+        float | str | None,
         Option(
             "The price of another round of collecting, beside its instances.  "
             "[default: that of half of today's data]",
-            kind=float,
+            metavar="PRICE",
         ),
     ]
     min_gain: Annotated[
@@ -62,7 +63,38 @@ class TextForecast(Asking, shared.Order, shared.Smoothing, Text, shared.Resource
     top: Annotated[int | None, Option("Also forecast next-word and top-K error.", None, int, "K")]
 
 
-class TableForecast(Asking, shared.Learning, total=False):
+class Slicing(TypedDict, total=False):
+    by: Annotated[
+        str | None,
+        Option(
+            "Say what more of each class or slice would add: give its column, or source for the "
+            "input files. For a curve: the column that tells its curves apart.",
+            metavar="COL",
+        ),
+    ]
+
+
+class Testing(Slicing, total=False):
+    test: Annotated[Any, Option("Forecast the score on this test set.", kind=Path)]
+    budget: Annotated[
+        int | str | None,
+        Option("With --by: split this many new instances among them.", metavar="N"),
+    ]
+
+
+class TableForecast(Asking, Testing, shared.Learning, total=False):
+    chosen: Annotated[
+        Any,
+        Option(
+            "Labelled rows that select chose. They are trained on, but never tested on.", kind=Path
+        ),
+    ]
+    check_labels: Annotated[
+        bool,
+        Option(
+            "List the labels that are probably wrong, and what checking them gains.", False, bool
+        ),
+    ]
     noise: Annotated[
         float | str | None,
         Option("For bins: suppose that this share of training labels is wrong.", metavar="RATE"),
@@ -91,7 +123,7 @@ class EstimatorForecast(Asking, Splitting, total=False):
     ]
 
 
-class CurveForecast(Asking, Direction, shared.Files, total=False):
+class CurveForecast(Asking, Direction, Slicing, shared.Files, total=False):
     family: Annotated[
         str | None,
         Option(
@@ -107,7 +139,6 @@ class CurveForecast(Asking, Direction, shared.Files, total=False):
     score: Annotated[
         str | None, Option("The curve's scores.  [default: all held-out scores]", metavar="COL")
     ]
-    by: Annotated[str | None, Option("A curve for each value of this column.", metavar="COL")]
 
 
 class ForecastOptions(
@@ -326,8 +357,25 @@ class MixOptions(Mixing, shared.TextFiles, total=False):
     tune: Annotated[Any, Option("Find the weights that suit this text best.", kind=Path)]
 
 
-class SelectOptions(shared.Order, Text, Common, total=False):
-    like: Annotated[Any, Option("In-domain text, or a model of it.", kind=Path, required=True)]
+class Keeping(Common, total=False):
+    keep: Annotated[
+        str | float | None,
+        Option("A share, such as 10% or 0.1, or a number of texts or rows.  [default: 10%]"),
+    ]
+    output: Annotated[
+        PathName | Callable[[Any], object] | None,
+        Option("Write them here, and print a summary.", kind=Path, flags=_OUTPUT),
+    ]
+
+
+class RowSelection(Keeping, shared.Files, total=False):
+    improve: Annotated[
+        Any, Option("Keep the unlabelled rows whose labels would teach this model most.", kind=Path)
+    ]
+
+
+class TextSelection(Keeping, shared.Order, Text, total=False):
+    like: Annotated[Any, Option("Keep what is most like this text, or a model of it.", kind=Path)]
     against: Annotated[
         Any, Option("General text, or a model of it.  [default: a sample of the pool]", kind=Path)
     ]
@@ -338,17 +386,13 @@ class SelectOptions(shared.Order, Text, Common, total=False):
             metavar="difference|perplexity",
         ),
     ]
-    keep: Annotated[
-        str | float | None,
-        Option("A share, such as 10% or 0.1, or a number of texts.  [default: 10%]"),
-    ]
     max_perplexity: Annotated[
         float | None, Option("Keep the texts up to this, in a single pass.", kind=float)
     ]
-    output: Annotated[
-        PathName | Callable[[Any], object] | None,
-        Option("Write the texts here, and print a summary.", kind=Path, flags=_OUTPUT),
-    ]
+
+
+class SelectOptions(TextSelection, RowSelection, total=False):
+    pass
 
 
 class TestSizeOptions(TypedDict, total=False):

@@ -13,6 +13,8 @@ TargetLike = str | tuple[str, float] | Mapping[str, float]
 
 BYTE_UNITS = "KMGT"
 _EXPONENTS = {"k": "e3", "K": "e3", "M": "e6", "G": "e9", "%": "e-2"}
+_CURRENCY = r"([A-Z]{0,2}[$£¥\u20a0-\u20c0]|[A-Z]{3})?"
+_PRICE = re.compile(rf"{_CURRENCY}\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*{_CURRENCY}")
 _BYTES = re.compile(r"\s*(\d{1,18}(?:\.\d*)?|\.\d+)\s*(?:([KMGT])I?)?B?\s*")
 
 
@@ -27,6 +29,18 @@ def number(option: str, given: object) -> float:
     if not math.isfinite(value):
         raise UsageError(f"{option} must be a number such as 0.05 or 5%, not {given!r}")
     return value
+
+
+def priced(option: str, given: object) -> tuple[float | None, str | None]:
+    """A price such as 0.05, $0.05 or 0.05 EUR, and its currency."""
+    if given is None:
+        return None, None
+    found = _PRICE.fullmatch(str(given).strip())
+    if not found or (found[1] and found[3]) or not float(found[2]) < 1e100:
+        raise UsageError(
+            f"{option} must be a price of 0 or more, such as 0.05 or $0.05, not {given!r}"
+        )
+    return float(found[2]), found[1] or found[3]
 
 
 def share(option: str, given: object) -> float:

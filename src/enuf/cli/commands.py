@@ -243,13 +243,15 @@ def mix(as_json: bool, inputs: Inputs, **options: Any) -> Printout:
 
 @command(groups.SelectOptions, _paths("POOL..."))
 def select(as_json: bool, inputs: Inputs, output: Path | None, **options: Any) -> Printout:
-    """Keep the lines or JSONL records of a pool that are most like some text."""
+    """Keep the texts of a pool that are most like some text, or the rows most worth labelling."""
     from enuf.report.scores import kept_lines
 
     path = None if descriptor_of(output) == 1 else output
     to = path or (lambda kept: write([kept_lines(kept, as_json)]))
     result = library.select(*inputs, output=to, **options)
-    summary = f"kept {result.kept:,} of {result.total:,} texts"
+    summary = (
+        f"kept {result.kept:,} of {result.total:,} {'rows' if options['improve'] else 'texts'}"
+    )
     if path is None:
         return Printout(None, None, (*result.notices, summary))
     return Printout(result, f"{path}: {summary}", result.notices)

@@ -41,6 +41,11 @@ class Folds(Generic[Data]):
     def instances(self) -> int:
         return int(self.sizes.sum())
 
+    @property
+    def totals(self) -> Integers:
+        """The instances in each fold."""
+        return np.array([self.sizes[each].sum() for each in self.members])
+
     def __len__(self) -> int:
         return len(self.members)
 
@@ -55,6 +60,12 @@ class Folds(Generic[Data]):
         kept = deal(self.data.take(np.delete(np.arange(len(self.sizes)), copies)), self.seed)
         was_cut, left_out = self.was_cut or kept.was_cut, self.instances - kept.instances
         return replace(kept, documents=self.documents, was_cut=was_cut, copies=left_out)
+
+    def only(self, kept: Array) -> "Folds[Data]":
+        """The same folds, with just the documents that are `kept`."""
+        number, data = np.cumsum(kept) - 1, self.data.take(np.flatnonzero(kept))
+        members = [number[each[kept[each]]] for each in self.members]
+        return replace(self, data=data, sizes=self.sizes[kept], members=members, strata=None)
 
     def halves(self) -> Self:
         """Two folds: the first half of the input, or of each class, and the second."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from enuf.base.defaults import AT
 from enuf.base.errors import OptionError, UsageError, check_choice
-from enuf.base.parsing import TargetLike, metric_and_value, number
+from enuf.base.parsing import TargetLike, metric_and_value, number, priced
 from enuf.forecasting.extrapolating.projection import MOST_FACTOR, STEPS, Projection
 from enuf.forecasting.odds import IN_SIGHT, chance_of, cheapest_step, size_where
 from enuf.forecasting.results import (
@@ -36,6 +36,7 @@ class Question:
     cost: float | None = None
     min_gain: float | None = None
     round_cost: float | None = None
+    currency: str | None = None
     percents: frozenset[str] = frozenset()
     """Which of "target" and "min_gain" were written with a % sign."""
 
@@ -44,9 +45,9 @@ class Question:
         cls,
         at: float | Iterable[float] = AT,
         target: TargetLike | None = None,
-        cost: float | None = None,
+        cost: float | str | None = None,
         min_gain: float | str | None = None,
-        round_cost: float | None = None,
+        round_cost: float | str | None = None,
     ) -> "Question":
         """The question as users put it, checked."""
         factors = tuple(at) if isinstance(at, Iterable) else (at,)
@@ -55,15 +56,10 @@ class Question:
         gain = None if min_gain is None else number("min_gain", min_gain)
         if gain is not None and gain <= 0:
             raise UsageError(f"min_gain must be above 0, not {min_gain!r}")
-        if cost is not None and not 0 <= number("cost", cost) < 1e100:
-            raise UsageError(f"cost must be a price of 0 or more, not {cost!r}")
-        if round_cost is not None and not (cost and 0 <= number("round_cost", round_cost) < 1e100):
-            raise OptionError(
-                "round_cost", "must be a price of 0 or more, and needs a cost above 0"
-            )
-        each_round = None if round_cost is None else number("round_cost", round_cost)
+        (price, currency), (each_round, _) = priced("cost", cost), priced("round_cost", round_cost)
+        if each_round is not None and not price:
+            raise OptionError("round_cost", "needs a cost above 0 to be weighed against")
         whole = tuple(int(factor) if factor == int(factor) else float(factor) for factor in factors)
-        price = None if cost is None else number("cost", cost)
         given = {"target": target, "min_gain": min_gain}
         percents = frozenset(name for name, value in given.items() if "%" in str(value))
         return cls(
@@ -72,6 +68,7 @@ class Question:
             price,
             gain,
             each_round,
+            currency,
             percents,
         )
 
@@ -87,7 +84,7 @@ class Question:
         return str(asked)
 
 
-_ALIASES = {"perplexity": "cross_entropy", "accuracy": "error"}
+_ALIASES = {"perplexity": "cross_entropy", "accuracy": "error", "coverage": "unseen_words"}
 
 
 def conclude(study: Study, question: Question) -> Answer:
@@ -115,6 +112,8 @@ def conclude(study: Study, question: Question) -> Answer:
         assumptions=study.assumptions,
         warnings=(*study.warnings, *([] if study.too_little else _worsening(projections))),
         learner=study.learner,
+        slices=study.slices,
+        suspects=study.suspects,
         learners=study.learners if study.learner else None,
     )
     return replace(forecast, verdict=put_in_words(forecast, study.remarks, study.model))
@@ -215,7 +214,7 @@ def _target_on(study: Study, question: Question, asked: str, name: str, value: f
     floor = study.floor if name == "error" else None
     verdict: Verdict = "reachable"
     if sign * projection.now <= sign * goal:
-        verdict, high = "reached", needed
+        verdict = "reached"
     elif study.too_little:
         verdict, needed, low, high = "unknown", None, None, None
     elif floor and goal < floor.low:
@@ -262,4 +261,8 @@ def _plan(study: Study, question: Question, target: Target | None) -> Plan:
 
     sizes = (target.instances, target.low, target.high) if target else (None, None, None)
     prices = price(have + collect), price(sizes[0]), price(sizes[1]), price(sizes[2])
-    return Plan(name, min_gain, plateau, collect, question.cost, *prices)
+    chosen = None
+    if study.saving and target and target.verdict == "reachable" and target.instances:
+        chosen = math.ceil((target.instances - have) * study.saving)
+    plan = Plan(name, min_gain, plateau, collect, question.cost, *prices, chosen)
+    return replace(plan, price_chosen=price(chosen and have + chosen), currency=question.currency)

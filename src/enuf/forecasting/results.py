@@ -97,6 +97,10 @@ class Plan:
     """The price of the instances that the target still needs."""
     price_low: float | None
     price_high: float | None
+    chosen: int | None = field(default=None, metadata=OPTIONAL)
+    """How many more the target needs if `select` chooses them."""
+    price_chosen: float | None = field(default=None, metadata=OPTIONAL)
+    currency: str | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,42 @@ class Frequency:
     most: int
     types: int
     share: float
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A class, a source, or the rows that agree in a column."""
+
+    name: str
+    instances: int
+    score: float | None
+    """The main metric on its own test instances. Of a class, it is its F1 or its recall."""
+    gain: float
+    """What twice as much of it alone should add to the main metric overall."""
+    buy: int | None = None
+    """Its share of the budget."""
+
+
+@dataclass(frozen=True)
+class Suspect:
+    row: int
+    """Its place among the input's rows, from 0."""
+    place: str
+    label: str
+    likely: str
+    probability: float
+    """That of the likely label, from a model that never saw this row."""
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """Labels that are probably wrong. The gains are in the main metric."""
+
+    rows: tuple[Suspect, ...]
+    """The likeliest to be wrong come first."""
+    gain_from_checking: float
+    gain_from_new: float
+    """From as many new rows."""
 
 
 @dataclass(frozen=True)
@@ -145,3 +185,6 @@ class Answer(Result):
     """For a table: today's best model."""
     learners: dict[str, float] | None = field(default=None, metadata=OPTIONAL)
     """Today's value of the main metric, for each learner that was tried."""
+    slices: tuple[Slice, ...] | None = field(default=None, metadata=OPTIONAL)
+    """With `by`. Those whose next instance gains most come first."""
+    suspects: Suspects | None = field(default=None, metadata=OPTIONAL)

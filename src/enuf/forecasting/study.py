@@ -8,11 +8,19 @@ import numpy as np
 
 from enuf.data.folds import Data, Folds, deal
 from enuf.forecasting.extrapolating.projection import Projection
-from enuf.forecasting.measuring.curves import Mapper, Scorer, curves_of, measure, on_threads
+from enuf.forecasting.measuring.curves import (
+    MEASURING,
+    Mapper,
+    Measurements,
+    Scorer,
+    curves_of,
+    measure,
+    on_threads,
+)
 from enuf.forecasting.measuring.designs import Effort, Size, rotation
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.measuring.pilot import Evidence, Pilot, drift_of_score
-from enuf.forecasting.results import Frequency, Source
+from enuf.forecasting.results import Frequency, Slice, Source, Suspects
 from enuf.theory.floor import Floor
 
 
@@ -40,6 +48,10 @@ class Study:
     """Which model the forecast is for, in words, where that was for us to choose."""
     learner: str | None = None
     learners: dict[str, float] = field(default_factory=dict)
+    saving: float | None = None
+    """How many chosen labels do the work of one random one."""
+    slices: tuple[Slice, ...] | None = None
+    suspects: Suspects | None = None
     evidence: Any = None
     """What was measured, before any extrapolation. The back-test caches it."""
 
@@ -92,12 +104,23 @@ class Task(ABC, Generic[Data]):
     def design(self, folds: Folds[Data]) -> list[Size]:
         return rotation(folds, self.effort)
 
+    def tested(self, folds: Folds[Data]) -> Folds[Data]:
+        """The folds that the runs of `design` are tested on."""
+        return folds
+
     def mapper(self) -> Mapper:
         """Where the runs take place."""
         return on_threads
 
     def curves(self, folds: Folds[Data], sizes: list[Size]) -> dict[str, Curve]:
-        return curves_of(measure(folds, sizes, self.scorer, self.effort.testing, self.mapper()))
+        return curves_of(self.measurements(folds, sizes))
+
+    def measurements(
+        self, folds: Folds[Data], sizes: list[Size], stage: str = MEASURING
+    ) -> Measurements:
+        return measure(
+            folds, sizes, self.scorer, self.effort.testing, self.mapper(), stage, self.tested(folds)
+        )
 
     def measure(self, folds: Folds[Data], pilot: Pilot) -> Evidence:
         return Evidence(pilot, self.curves(folds, self.design(folds)))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from enuf.forecasting.results import Answer, MetricForecast, Plan, Target
 
+_SAVING = 0.85
+
 
 def put_in_words(
     forecast: Answer, remarks: tuple[str, ...] = (), model: str = ""
@@ -101,9 +103,22 @@ def _surer(target: Target, noun: str) -> str:
 def _plan(forecast: Answer, plan: Plan) -> Iterator[str]:
     metric, noun = forecast.metrics[plan.metric], forecast.noun
     if plan.price and plan.price_low is not None:
-        most = "or more" if plan.price_high is None else f"to {money(plan.price_high)}"
-        likely = f"{money(plan.price_low)} {most}"
-        yield f"The extra {noun} cost about {money(plan.price)} (likely {likely})."
+        most = (
+            "or more" if plan.price_high is None else f"to {money(plan.price_high, plan.currency)}"
+        )
+        likely = f"{money(plan.price_low, plan.currency)} {most}"
+        yield f"The extra {noun} cost about {money(plan.price, plan.currency)} (likely {likely})."
+    if plan.chosen and forecast.target and forecast.target.instances:
+        price = (
+            "" if plan.price_chosen is None else f", for {money(plan.price_chosen, plan.currency)}"
+        )
+        if plan.chosen > _SAVING * (forecast.target.instances - forecast.instances):
+            yield f"Choosing which {noun} to label would save little."
+        else:
+            yield (
+                f"If enuf select chooses them from unlabelled ones, about {rounded(plan.chosen)} "
+                f"more should do{price}."
+            )
     gain = f"{plan.min_gain:,g}{' bits' if metric.unit == 'bits' else ''}"
     if metric.unit in ("rate", "percent"):
         points = round(plan.min_gain * (100 if metric.unit == "rate" else 1), 9)
@@ -116,9 +131,16 @@ def _plan(forecast: Answer, plan: Plan) -> Iterator[str]:
         limit = f"{rounded(plan.plateau)} {noun}"
         yield f"Each doubling should gain more than {gain} up to about {limit}."
     if plan.collect and (forecast.target or plan.cost is not None):
-        price = "" if plan.collect_price is None else f", at a cost of {money(plan.collect_price)},"
+        price = (
+            ""
+            if plan.collect_price is None
+            else f", at a cost of {money(plan.collect_price, plan.currency)},"
+        )
         yield f"Next, collect about {rounded(plan.collect)} more {noun}{price} and forecast again."
 
 
-def money(price: float) -> str:
-    return f"{price:,.2f}" if price < 10 else rounded(price)
+def money(price: float, currency: str | None = None) -> str:
+    amount = f"{price:,.2f}" if price < 10 else rounded(price)
+    return (
+        f"{amount} {currency}" if currency and currency.isalpha() else f"{currency or ''}{amount}"
+    )

@@ -70,8 +70,13 @@ class BinsTask(RowsTask[LabelledInstances]):
     ) -> None:
         table, binning = columns.table, setup.binning
         if binning.chain.reads_neighbours:
-            if columns.time:
-                raise OptionError("time", "is not for bins that look at neighbouring rows")
+            for name, it in {
+                "time": columns.time,
+                "test": columns.first_test,
+                "chosen": columns.first_chosen,
+            }.items():
+                if it is not None:
+                    raise OptionError(name, "is not for bins that look at neighbouring rows")
             self.data = binning.instances(table)
             self.holdout = Holdout(self.data, is_whole=columns.group is not None)
         else:
@@ -161,7 +166,7 @@ class BinsTask(RowsTask[LabelledInstances]):
             study,
             floor=floor,
             spectrum={"bins": spectrum_of(sizes)},
-            facts=_facts(self, sizes),
+            facts=study.facts | _facts(self, sizes),
             assumptions=assumptions,
             warnings=tuple(warnings),
         )

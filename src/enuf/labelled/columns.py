@@ -1,16 +1,17 @@
 """What each column of a labelled table is for, by the user's options and its own values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from enuf.base.errors import OptionError
+from enuf.base.arrays import Array
+from enuf.base.errors import DataError, OptionError
 from enuf.data.leaks.equal_rows import row_hashes
-from enuf.data.leaks.holdout import Holdout
-from enuf.data.leaks.near_copies import firsts_of
-from enuf.data.leaks.of_table import sequence_holdout, table_holdout
+from enuf.data.leaks.holdout import Holdout, copies_of
+from enuf.data.leaks.near_copies import find_copies, firsts_of
+from enuf.data.leaks.of_table import sequence_holdout, table_holdout, table_rows
 from enuf.data.leaks.order import Series
 from enuf.data.tables.roles import Role, roles_of
 from enuf.data.tables.table import Table, match_names
@@ -30,6 +31,10 @@ class Columns:
     """Whether the user named the features."""
     group: str | None = None
     time: str | None = None
+    first_chosen: int | None = None
+    """The rows from here on were picked by a model."""
+    first_test: int | None = None
+    """Those from here on are the user's test set."""
 
     @classmethod
     def of(
@@ -62,15 +67,41 @@ class Columns:
 
     def holdout(self, labels: Labels) -> Holdout:
         """Of the rows that have a label."""
-        if self.table.sentences is not None:
-            return sequence_holdout(self.table, labels.known, self.group)
-        roles = {
+        rows = np.arange(self.table.rows)
+        if self.first_test is None:
+            is_chosen = None if self.first_chosen is None else rows >= self.first_chosen
+            return replace(self._holdout(labels, labels.known), is_chosen=is_chosen)
+        is_test = rows >= self.first_test
+        if not (labels.known & is_test).any() or not (labels.known & ~is_test).any():
+            raise DataError(f"{self.table.name}: the test set and the other rows both need labels")
+        plain = replace(self, time=None)
+        training, test = (plain._holdout(labels, labels.known & it) for it in (~is_test, is_test))
+        seen = self._seen_in_training(labels, is_test)
+        notice = f"{seen:.1%} of the test set also stands in the training data."
+        return replace(training, notices=(notice,) * bool(seen), test=test.documents, overlap=seen)
+
+    def _seen_in_training(self, labels: Labels, is_test: Array) -> float:
+        if self.table.sentences is None:
+            first = copies_of(
+                table_rows(self.table, self._roles, _series(labels), np.arange(len(is_test)))
+            )
+            return float((~is_test[first])[is_test].mean())
+        words = self.table.column(next(iter(self.features))).ids + 1
+        first = find_copies(words, np.append(self.table.sentences, len(words)))
+        is_test = is_test[self.table.sentences]
+        return float((~is_test[first])[is_test].mean())
+
+    @property
+    def _roles(self) -> dict[str, Role]:
+        return {
             name: it for name, it in (self.features | self.others).items() if name != self.group
         }
-        rows, label = np.flatnonzero(labels.known), Series(labels.values, labels.kind != "numbers")
-        if labels.kind == "sets":
-            label = Series(firsts_of(row_hashes(list(labels.values.T), self.table.rows)), True)
-        return table_holdout(self.table, roles, label, rows, self.group, self.time)
+
+    def _holdout(self, labels: Labels, known: Array) -> Holdout:
+        if self.table.sentences is not None:
+            return sequence_holdout(self.table, known, self.group)
+        rows = np.flatnonzero(known)
+        return table_holdout(self.table, self._roles, _series(labels), rows, self.group, self.time)
 
     def binnable(self) -> list[str]:
         """The features that can make bins. A code is harmless, as it cannot be cut into steps."""
@@ -87,3 +118,9 @@ def _found(table: Table, given: Names) -> list[str]:
     items = [given] if isinstance(given, str) else list(map(str, given or ()))
     lists = ([it] if match_names(it, table.names) else it.split(",") for it in items)
     return [table.find(name.strip() if len(each) > 1 else name) for each in lists for name in each]
+
+
+def _series(labels: Labels) -> Series:
+    if labels.kind == "sets":
+        return Series(firsts_of(row_hashes(list(labels.values.T), len(labels.values))), True)
+    return Series(labels.values, labels.kind != "numbers")

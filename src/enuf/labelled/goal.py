@@ -73,11 +73,14 @@ class Goal:
     def needs_calibration(self) -> bool:
         return self.favours_rare or "log_loss" in self.metrics
 
+    def class_sizes(self, rows: Integers) -> Integers:
+        return _class_sizes(self.labels, rows)
+
     def boost(self, rows: Integers) -> Floats | None:
         """For a model of these rows, the factor on each class's odds (Menon and others, 2021)."""
         if not self.favours_rare:
             return None
-        share = (_class_sizes(self.labels, rows) + 1) / (len(rows) + 2)
+        share = (self.class_sizes(rows) + 1) / (len(rows) + 2)
         boost = (
             np.maximum((1 - share) / share, 1) if self.labels.kind == "sets" else 1 / share
         ) ** _BOOST
@@ -104,7 +107,7 @@ class Goal:
             return "the mean", float(self.labels.values[rows].std())
         if self.labels.kind == "sets":
             return None
-        seen = _class_sizes(self.labels, rows)
+        seen = self.class_sizes(rows)
         return repr(self.names[seen.argmax()][:60]), float(1 - seen.max() / len(rows))
 
 

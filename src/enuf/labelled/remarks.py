@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from enuf.base.arrays import Floats
+from enuf.base.arrays import Floats, Integers
 from enuf.forecasting.extrapolating.projection import FACTORS
 from enuf.forecasting.study import Study
 from enuf.forecasting.verdict import rounded
@@ -14,6 +14,7 @@ from enuf.labelled.features.fields import Text
 from enuf.labelled.goal import Goal
 from enuf.labelled.learners.learner import Learner
 
+_LEAST_CHOSEN, _BEYOND_CHANCE, _HARDER = 30, 5, 1.4
 _CLEAR_LEAD = 0.95
 _FARTHEST = 100
 _NEAR_BASELINE = 0.95
@@ -27,7 +28,7 @@ def put_in_words(
     best, labels = finalists[int(losses[:, 0].argmin())], dataset.goal.labels
     is_choice = len(dataset.learners) > 1
     model = f"the {'best ' * is_choice}model is {best.title} on {dataset.features.in_words()}"
-    facts = {"features": len({each.name for each in dataset.features.fields})}
+    facts = study.facts | {"features": len({each.name for each in dataset.features.fields})}
     facts |= {} if labels.kind == "numbers" else {"classes": len(labels.names)}
     study = replace(
         study,
@@ -41,7 +42,7 @@ def put_in_words(
         warnings=(*study.warnings, *baseline_warnings(study, dataset.goal)),
     )
     if labels.kind == "tags":
-        sentences = int(np.count_nonzero(dataset.features.opens & labels.known))
+        sentences = int(np.count_nonzero(dataset.features.opens[dataset.holdout.documents.rows]))
         study = replace(
             study.resized(sentences), noun="sentences", facts=facts | {"tokens": study.instances}
         )
@@ -65,6 +66,39 @@ def baseline_warnings(study: Study, goal: Goal) -> Iterator[str]:
     elif now >= _NEAR_BASELINE * loss:
         score = f"an RMSE of {loss:.4g}" if name == "rmse" else f"an error of {loss:.1%}"
         yield f"Always answering {answer} has {score}, and so far no model does much better."
+
+
+def harder_end(dataset: Dataset, tests: list[Integers], misses: list[Integers]) -> Iterator[str]:
+    """Rows that a model chose are often added at the end, where their errors give them away."""
+    holdout, labels = dataset.holdout, dataset.goal.labels
+    if not tests or holdout.is_forward or holdout.test is not None or holdout.is_chosen is not None:
+        return
+    tested, missed = (
+        np.bincount(np.concatenate(it), minlength=len(labels.known)) for it in (tests, misses)
+    )
+    rows = np.flatnonzero(tested)
+    rates, kind = (
+        missed[rows] / tested[rows],
+        labels.values[rows] if labels.kind == "classes" else 0 * rows,
+    )
+    excess = rates - (np.bincount(kind, rates) / np.maximum(np.bincount(kind), 1))[kind]
+    last, sums = np.arange(1, len(rows)), np.cumsum(excess[::-1])[:-1]
+    scores = (
+        sums
+        / np.sqrt(last * (1 - last / len(rows)))
+        / (excess.std() or 1)
+        * (last >= _LEAST_CHOSEN)
+    )
+    at = int(scores.argmax())
+    if (
+        scores[at] > _BEYOND_CHANCE
+        and rates[-last[at] :].mean() > _HARDER * rates[: -last[at]].mean()
+    ):
+        yield (
+            f"The rows from about {dataset.features.table.place(rows[-last[at]])} on are much "
+            "harder than the others. If a model picked them, give them as --chosen, so that "
+            "they are not tested on. If new rows will be like them, give some as --test."
+        )
 
 
 def _overtaking(study: Study, finalists: Sequence[Learner], losses: Floats) -> Iterator[str]:

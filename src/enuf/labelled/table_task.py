@@ -6,12 +6,12 @@ from itertools import compress
 
 import numpy as np
 
-from enuf.base.arrays import Floats
+from enuf.base.arrays import Floats, Integers
 from enuf.data.documents import Documents
 from enuf.data.folds import Folds
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.signals import TRAINING_ROWS, Signals
-from enuf.forecasting.measuring.curves import Measurements, Scorer, measure
+from enuf.forecasting.measuring.curves import MEASURING, Measurements, Scorer
 from enuf.forecasting.measuring.designs import Effort, Size, sparing
 from enuf.forecasting.measuring.measurement import Curve, Measurement, Statistics
 from enuf.forecasting.measuring.pilot import Evidence, Pilot
@@ -21,7 +21,8 @@ from enuf.forecasting.tasks.rows import RowsTask
 from enuf.labelled.dataset import Dataset
 from enuf.labelled.features.fields import Text
 from enuf.labelled.race import Race
-from enuf.labelled.remarks import put_in_words
+from enuf.labelled.remarks import harder_end, put_in_words
+from enuf.metrics.error import wrong
 
 _FINAL_SIZES = 2  # the largest, which are kept for the learners that could win
 
@@ -34,6 +35,8 @@ class TableTask(RowsTask[Documents]):
         self.dataset, self.holdout, self.data = dataset, dataset.holdout, dataset.holdout.documents
         self._goal, self._seed, self._running = dataset.goal, seed, list(dataset.learners)
         self._opens = dataset.features.opens if dataset.goal.labels.kind == "tags" else None
+        self._tests: list[Integers] = []
+        self._misses: list[Integers] = []
 
     def shuffled_design(self, folds: Folds[Documents]) -> list[Size]:
         return sparing(folds, self.effort)
@@ -54,6 +57,9 @@ class TableTask(RowsTask[Documents]):
             said = learner.test(sample, both, boost, goal.needs_probabilities)
             outcome = goal.outcome(both, said, self._opens)
             trained = outcome.part(slice(len(test.rows), None))
+            if learner is self._running[0] and goal.labels.kind in ("classes", "sets"):
+                self._misses.append(test.rows[wrong(outcome)[: len(test.rows)]])
+                self._tests.append(test.rows)
             for name, statistics in goal.statistics(outcome).items():
                 found[f"{name}[{learner.name}]"] = statistics
                 found[f"training {name}[{learner.name}]"] = goal.metrics[name].of(trained)
@@ -68,7 +74,7 @@ class TableTask(RowsTask[Documents]):
             if all(curves := self._of(found, goal.main)):
                 going_on = could_win(curves, partial(self._loss, pilot))
                 self._running = list(compress(self._running, going_on))
-        finals = self._measured(folds, sizes[heats:], "measuring the learning curve")
+        finals = self._measured(folds, sizes[heats:], MEASURING)
         found |= {name: found.get(name, []) + each for name, each in finals.items()}
 
         def by_learner(name: str) -> dict[str, Curve]:
@@ -89,7 +95,7 @@ class TableTask(RowsTask[Documents]):
 
     def _measured(self, folds: Folds[Documents], sizes: list[Size], stage: str) -> Measurements:
         """The largest first, so that the threads finish together."""
-        return measure(folds, sizes[::-1], self.scorer, self.effort.testing, stage=stage)
+        return self.measurements(folds, sizes[::-1], stage)
 
     def _of(self, found: Measurements, name: str) -> list[list[Measurement]]:
         return [found.get(f"{name}[{each.name}]", []) for each in self._running]
@@ -125,5 +131,6 @@ class TableTask(RowsTask[Documents]):
         study = replace(study, warnings=(*self.dataset.notices, *study.warnings))
         if not study.projections:
             return replace(study, learner=self._running[0].name)
-        study = replace(study, learners=race.scores_today())
+        harder = harder_end(self.dataset, self._tests, self._misses)
+        study = replace(study, learners=race.scores_today(), warnings=(*study.warnings, *harder))
         return put_in_words(study, self.dataset, self._running, race.losses)

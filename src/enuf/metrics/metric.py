@@ -4,9 +4,9 @@ F1 or AUC has no value for one instance. But its statistics can be summed over a
 jackknife gives every metric an interval in the same way.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -45,10 +45,19 @@ class Outcome(NamedTuple):
         """`truth` or `predicted` as a truth value for each row and each of these classes."""
         return values[:, classes] if values.ndim == 2 else values[:, None] == classes
 
-    def part(self, rows: slice) -> "Outcome":
-        by_row = ("truth", "predicted", "probabilities", "opens")
-        held = {name: getattr(self, name) for name in by_row}
-        return self._replace(**{name: it[rows] for name, it in held.items() if it is not None})
+    def part(self, rows: slice | Array) -> "Outcome":
+        return self._replace(**{name: getattr(self, name)[rows] for name in self._by_row()})
+
+    @staticmethod
+    def joined(parts: Sequence["Outcome"]) -> "Outcome":
+        by_row: dict[str, Any] = {
+            it: np.concatenate([getattr(each, it) for each in parts]) for it in parts[0]._by_row()
+        }
+        return parts[0]._replace(**by_row)
+
+    def _by_row(self) -> list[str]:
+        names = ("truth", "predicted", "probabilities", "opens")
+        return [name for name in names if getattr(self, name) is not None]
 
 
 def mean(sums: Floats) -> float:

@@ -5,9 +5,10 @@ import textwrap
 import numpy as np
 
 from enuf.base.layout import GAP, aligned, printable
-from enuf.forecasting.results import Answer, MetricForecast
+from enuf.forecasting.results import Answer, MetricForecast, Suspects
 from enuf.forecasting.verdict import rounded
 
+_MOST_ROWS = 15
 _CHART_ROWS, _CHART_COLUMNS = 10, 56
 
 
@@ -18,6 +19,10 @@ def describe(forecast: Answer, width: int = 100) -> str:
         parts.append(_table(forecast, width))
     if forecast.plan:
         parts.append(_chart(forecast, forecast.plan.metric, min(_CHART_COLUMNS, width - 14)))
+    if forecast.slices:
+        parts.append(_first_rows(slice_rows(forecast)))
+    if forecast.suspects and forecast.suspects.rows:
+        parts.append(_first_rows(suspect_rows(forecast.suspects)))
     notes = [f"{source.share:4.0%} {source.label}" for source in forecast.sources]
     if notes:
         main = next(iter(forecast.metrics.values()))
@@ -32,6 +37,30 @@ def describe(forecast: Answer, width: int = 100) -> str:
 
 def interval(metric: MetricForecast, low: float, high: float) -> str:
     return f"{metric.show(low).removesuffix(' bits')} to {metric.show(high).removesuffix(' bits')}"
+
+
+def slice_rows(forecast: Answer) -> list[list[str]]:
+    """A header, and a row for each slice."""
+    main, slices = next(iter(forecast.metrics.values())), forecast.slices or ()
+    rows = [["", forecast.noun, "score", "overall gain if doubled", "to buy"]]
+    for each in slices:
+        gain = f"{100 * each.gain:.2f} points" if main.unit == "rate" else f"{each.gain:.2g}"
+        score = "" if each.score is None else main.show(each.score)
+        rows.append([each.name[-40:], f"{each.instances:,}", score, gain, f"{each.buy or 0:,}"])
+    return [row[: 4 + (slices[0].buy is not None)] for row in rows]
+
+
+def suspect_rows(suspects: Suspects) -> list[list[str]]:
+    rows = (
+        [it.place[-40:], it.label[:25], it.likely[:25], f"{it.probability:.0%}"]
+        for it in suspects.rows
+    )
+    return [["probably wrong", "label", "likely", "chance"], *rows]
+
+
+def _first_rows(rows: list[list[str]]) -> str:
+    more = len(rows) - 1 - _MOST_ROWS
+    return aligned(rows[: _MOST_ROWS + 1]) + f"\nand {more:,} more, which --json lists" * (more > 0)
 
 
 def show_fact(fact: object) -> str:

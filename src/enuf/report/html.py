@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ from enuf.base.files import (
 from enuf.forecasting.results import Answer, Estimate
 from enuf.forecasting.verdict import money, rounded
 from enuf.report.charts import inline_svg, main_metric, target_on_chart
-from enuf.report.forecast import describe, interval, show_fact
+from enuf.report.forecast import describe, interval, show_fact, slice_rows, suspect_rows
 
 _MOST_CHARACTERS = 600  # in one piece of text
 # Controls, marks that reorder the text after them, and the undecodable bytes of file names.
@@ -92,7 +93,11 @@ def _render(template: str, forecast: Answer, title: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"rounded": rounded, "money": money, "fact": show_fact}
+    pages.filters |= {
+        "rounded": rounded,
+        "money": partial(money, currency=getattr(forecast.plan, "currency", None)),
+        "fact": show_fact,
+    }
     pages.filters |= {"commas": "{:,}".format, "percent": _percent, "capital": _capital}
     pages.globals |= {
         "forecast": forecast,
@@ -101,6 +106,8 @@ def _render(template: str, forecast: Answer, title: str) -> str:
         "steps": _steps(forecast),
         "svg": inline_svg,
         "interval": interval,
+        "slice_rows": slice_rows,
+        "suspect_rows": suspect_rows,
         "target_on_chart": target_on_chart,
         "no_math": _NO_MATH,
         "version": __version__,

@@ -127,7 +127,7 @@ def test_a_curve_that_stops_early_claims_only_what_was_measured():
     metric = found.metrics["accuracy[deep]"]
     assert (found.instances, found.target.verdict, found.plan.collect) == (32_000, "reachable", 0)
     assert metric.now == pytest.approx(deep(4000), abs=0.002)
-    assert metric.forecast[0].value == pytest.approx(deep(64_000), abs=0.01)
+    assert metric.forecast[0].value == pytest.approx(deep(64_000), abs=0.02)
     assert found.verdict[1].startswith("With 4,000 instances, accuracy[deep] is 73.")
 
 

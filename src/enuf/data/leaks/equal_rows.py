@@ -14,7 +14,7 @@ _PARENTS = 3
 _PRIOR = 2.0
 _LEAST_DISTINCT = 30
 _BEYOND_CHANCE = 3
-_OTHER_LABELS = 0.05
+_OTHER_LABELS, _CERTAIN = 0.05, 1e-5
 _A_KIND_OF_ROW = 0.05  # so large a share, such as rows of zeros, will be in new data too
 
 
@@ -49,19 +49,22 @@ def find_equal_rows(columns: Sequence[Array], label: Array) -> Integers:
         return own
     # A key and what follows from it, as a product and its brand, only seem rare together.
     repeats = np.flatnonzero(is_rare[first] & (first != np.arange(len(own))))
-    has_measurements = any((np.nan_to_num(each[distinct]) % 1).any() for each in columns)
-    if not has_measurements and (label[repeats] != label[first[repeats]]).mean() > _OTHER_LABELS:
+    is_doubtful = np.median(expected[first[repeats]]) > _CERTAIN
+    if is_doubtful and (label[repeats] != label[first[repeats]]).mean() > _OTHER_LABELS:
         return own
     return np.where(is_rare[first], first, own)
 
 
 def _log_probabilities(columns: Sequence[Array]) -> Floats:
     """Of each row, where a column may depend on one other, as a city does on its postcode."""
-    ids = [np.unique(each, return_inverse=True)[1] for each in columns]
-    ids = sorted(ids, key=lambda each: -each.max())[:_MOST_COLUMNS]
+    found = [np.unique(each, return_inverse=True) for each in columns]
+    values, ids = zip(*sorted(found, key=lambda each: -len(each[0]))[:_MOST_COLUMNS], strict=True)
     total = np.zeros(len(ids[0]))
     for place, own in enumerate(ids):
-        best = alone = np.bincount(own)[own] / len(own)
+        # Between two measurements lie as many values as their precision allows.
+        gaps, seen = np.diff(values[place][np.isfinite(values[place])]), np.bincount(own)[own]
+        fineness = gaps.min() / np.median(gaps) if len(gaps) > len(own) / 2 else 1
+        best = alone = np.where(seen > 1, seen, fineness) / len(own)
         for parent in ids[:place][:_PARENTS] + ids[_PARENTS:place][-1:]:
             pairs = firsts_of(parent * (own.max() + 1) + own)
             same, size = (np.bincount(each)[each] - 1 for each in (pairs, parent))

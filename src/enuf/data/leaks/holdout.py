@@ -44,6 +44,12 @@ class Holdout:
     is_forward: bool = False
     """Whether the documents are in order of time, and tests must come after their training."""
     notices: tuple[str, ...] = ()
+    test: Documents | None = None
+    """The user's own test set. Then nothing else is tested on."""
+    overlap: float | None = None
+    """The share of that test set that has a copy among the documents."""
+    is_chosen: Array | None = None
+    """By row number: whether a model picked it. Such a row is harder than a new one will be."""
 
     @classmethod
     def of(cls, rows: Rows) -> Self:
@@ -55,7 +61,7 @@ class Holdout:
                 notice = f"The label changes with {name}, so each test is on later rows."
                 return cls(_by_time(clock, None), None, True, True, (notice,))
 
-        first, own = _copies(rows), np.arange(len(rows.label.values))
+        first, own = copies_of(rows), np.arange(len(rows.label.values))
         originals, notices = np.flatnonzero(first == own), []
         if len(own) - len(originals) > _NOTABLE_COPIES * len(own):
             notices.append(
@@ -88,7 +94,7 @@ class Holdout:
         return document
 
 
-def _copies(rows: Rows) -> Integers:
+def copies_of(rows: Rows) -> Integers:
     """For each row, the first that it is a copy of."""
     label, cells = rows.label.values, [each.values for each in rows.columns]
     own = np.arange(len(label))

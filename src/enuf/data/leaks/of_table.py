@@ -29,6 +29,12 @@ def table_holdout(
 ) -> Holdout:
     """How to hold out these rows, which have a label. `roles` has the columns but the label."""
     groups = None if group is None else group_numbers(table, group)[rows]
+    when = None if time is None else numbers_or_times(table, time)[rows]
+    holdout = Holdout.of(replace(table_rows(table, roles, label, rows), group=groups, time=when))
+    return replace(holdout, documents=holdout.documents.of_rows(rows))
+
+
+def table_rows(table: Table, roles: Mapping[str, Role], label: Series, rows: Integers) -> Rows:
     columns, texts, clocks = [], [], {}
     for name, role in roles.items():
         if role == "time":
@@ -41,9 +47,7 @@ def table_holdout(
             columns.append(Series(table.column(name).ids[rows], True))
         elif role == "vector" and (vectors := vectors_in(table, name)) is not None:
             columns += [Series(each[rows], False) for each in vectors.T[:_VECTOR_COLUMNS]]
-    when = None if time is None else numbers_or_times(table, time)[rows]
-    holdout = Holdout.of(Rows(label.take(rows), columns, texts, groups, when, clocks))
-    return replace(holdout, documents=holdout.documents.of_rows(rows))
+    return Rows(label.take(rows), columns, texts, clocks=clocks)
 
 
 def sequence_holdout(table: Table, known: Array, group: str | None) -> Holdout:

@@ -188,6 +188,12 @@ class Table:
         readings = parse_times(column.values)
         return np.append(readings[0], np.nan)[column.ids] if len(readings) == 1 else None
 
+    def take(self, rows: Integers) -> Self:
+        """These rows, in rising order, of a table that has no sentences."""
+        cells = {name: column.take(rows) for name, column in self.cells.items()}
+        files = {int(np.searchsorted(rows, first)): name for first, name in self.files.items()}
+        return replace(self, cells=cells, lines=self.lines[rows], files=files)
+
     def with_column(self, name: str, cells: Any) -> Self:
         return replace(self, cells={**self.cells, name: cells})
 

@@ -18,6 +18,7 @@ from enuf.metrics.metric import Metric
 
 _GROUPS = np.array([0.15, 0.4, 0.7, 1.1, 1.6, 2.2, 3, 4, 5, 6, 7, 8.5])  # octaves before the end
 _ROOM = 3  # a score with no known limit may gain so many times what it has gained
+_TODAY = 0.01
 _DRIFT = 1.65
 
 
@@ -69,6 +70,8 @@ def project_on(
     )
     ahead = np.maximum(np.log2(pilot.instances) - curves.octave[0, -1], 0) + STEPS / np.log(2)
     value, good, bad = continued(curves, ahead)
+    if ahead[0] < _TODAY and np.isfinite(curves.noise[0]):  # a fixed test set keeps its luck
+        value, good, bad = np.array([value, good, bad]) + curves.loss[0, -1] - value[0]
     # More data does no harm on the whole, but the bad end may rise.
     value, good = np.minimum.accumulate([value, good], axis=1)
     bad = np.maximum(bad, value) + _DRIFT * pilot.drift * (value[0] - value[1]) / STEPS[

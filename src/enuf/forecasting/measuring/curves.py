@@ -31,6 +31,7 @@ loss for each test instance, or one score for them all."""
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 Measurements = dict[str, list[Measurement]]
 
+MEASURING = "measuring the learning curve"
 _TEST_BLOCK = 200
 
 
@@ -55,16 +56,18 @@ def measure(
     prepare: Callable[[Data], Scorer[Data]],
     most_tested: int,
     mapper: Mapper = on_threads,
-    stage: str = "measuring the learning curve",
+    stage: str = MEASURING,
+    tested: Folds[Data] | None = None,
 ) -> Measurements:
     """Each metric at each size. `prepare` sees one training set of each size, to tune on.
 
-    A size at which a metric is ever missing or infinite is left out for it.
+    A size at which a metric is ever missing or infinite is left out for it. `tested` has the
+    folds that the runs are tested on, where those are not `folds`.
     """
     if not sizes:
         return {}
-    tests = _TestSample.of(folds, most_tested)
-    fold_sizes = np.array([folds.sizes[members].sum() for members in folds.members])
+    tested = folds if tested is None else tested
+    tests, fold_sizes, test_sizes = _TestSample.of(tested, most_tested), folds.totals, tested.totals
     scorers = list(parallel_map(lambda size: prepare(folds.take(size.example)), sizes))
 
     def train_and_test(job: tuple[Scorer[Data], Run]) -> dict[str, _Tested]:
@@ -85,7 +88,9 @@ def measure(
     for size in sizes:
         found = list(islice(stream, len(size.runs)))
         for name in (name for name in found[0] if all(name in each for each in found)):
-            point = _combine(size.runs, [each[name] for each in found], fold_sizes, tests.sizes)
+            point = _combine(
+                size.runs, [each[name] for each in found], fold_sizes, test_sizes, tests.sizes
+            )
             if np.isfinite(point.value):
                 measurements[name].append(point)
     next(stream, None)  # so that the workers are let go
@@ -114,7 +119,11 @@ class _Tested(NamedTuple):
 
 
 def _combine(
-    runs: list[Run], found: list[_Tested], fold_sizes: Integers, tested_sizes: Integers
+    runs: list[Run],
+    found: list[_Tested],
+    trained_sizes: Integers,
+    fold_sizes: Integers,
+    tested_sizes: Integers,
 ) -> Measurement:
     """The mean over rounds. A fold that was sampled for testing counts as the whole fold."""
     rounds, first = runs[-1].round + 1, found[0]
@@ -125,7 +134,7 @@ def _combine(
     statistics = (statistics[tested].T * (fold_sizes / tested_sizes)[tested]).T
 
     trained, held_out = np.array(
-        [(fold_sizes[run.training].sum(), fold_sizes[run.testing].sum()) for run in runs]
+        [(trained_sizes[run.training].sum(), fold_sizes[run.testing].sum()) for run in runs]
     ).T
     instances = float(np.exp(np.average(np.log(trained), weights=held_out)))
     spread = None

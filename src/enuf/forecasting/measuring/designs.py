@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from enuf.base.arrays import Integers
-from enuf.data.folds import FOLDS, SPLIT_PARTS, Folds
+from enuf.data.folds import FOLDS, SPLIT_PARTS, Folds, shuffled
 
 _SHARES = (1 / 24, 1 / 8, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 2 / 3)
 _COSTLY_SHARES = (1 / 12, 5 / 6)  # worth their cost only while the data is small
 _TRAININGS_A_ROUND = 14  # what a round of all those sizes costs, in trainings on all the data
 _SPARING_SHARES, _SPARING_TRAININGS = (1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 3 / 4), 6
 _ROTATED = 150_000  # past so many documents, one held-out quarter measures well enough
+_TEST_SET_SHARES, _TEST_SET_RUNS = (1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 1), 3
 _FORWARD_SHARES, _FORWARD_RUNS = (1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 2 / 3), 4
 
 
@@ -85,6 +86,16 @@ def forward(folds: Folds[Any]) -> list[Size]:
     widths = (width for width in _widths(_FORWARD_SHARES, count) if width <= past)
     runs = ([Run(0, np.arange(it[0] - width, it[0]), it) for it in tests] for width in widths)
     return [Size(each, each[0].training) for each in runs]
+
+
+def on_test_set(folds: Folds[Any], tests: int) -> list[Size]:
+    """Every run is tested on all of so many other folds. The largest trains on everything."""
+    order, sizes = shuffled(len(folds), folds.seed), []
+    for width in sorted({max(round(share * len(folds)), 1) for share in _TEST_SET_SHARES}):
+        firsts = range(min(len(folds) // width, _TEST_SET_RUNS))
+        runs = [Run(it, order[it * width :][:width], np.arange(tests)) for it in firsts]
+        sizes.append(Size(runs, runs[0].training))
+    return sizes
 
 
 def within_splits(splits: int) -> list[Size]:

@@ -1,0 +1,1 @@
+"""Which data to buy: the rows, classes and sources that pay."""
