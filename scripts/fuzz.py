@@ -12,10 +12,12 @@ import random
 import re
 import resource
 import shutil
+import subprocess
 import tempfile
 import time
 import warnings
 from collections import Counter, deque
+from itertools import product
 from pathlib import Path
 
 # Kernels with bounds checks get a cache of their own.
@@ -45,9 +47,9 @@ ODD = [
 ]
 
 
-def target(suffix):
+def target(suffix, binary=False):
     """Register a function of a scratch folder that gives (valid files as bytes, read(path))."""
-    return lambda function: TARGETS.setdefault(function.__name__, (suffix, function))
+    return lambda function: TARGETS.setdefault(function.__name__, (suffix, function, binary))
 
 
 @target(".arpa")
@@ -66,6 +68,40 @@ def arpa(folder):
             enuf.load(folder / "made.arpa")
 
     return samples, read
+
+
+@target(".bin", binary=True)
+def kenlm_binary(folder):
+    """It needs KenLM's build_binary."""
+    rng, words, samples = random.Random(0), " ".join(TEXT).split(), []
+    lines = [" ".join(rng.choices(words, k=5)) for _ in range(40)]
+    kinds = "probing", "trie", "-q 3 -b 2 trie", "-a 64 trie", "-q 2 -b 3 -a 64 trie"
+    for order, kind, listing in product((2, 3, 5), kinds, ([], ["-v"])):
+        enuf.train(lines, order=order, output=(arpa := folder / "sample.arpa"))
+        command = ["build_binary", "-S", "20M", *listing, *kind.split(), arpa, folder / "sample"]
+        subprocess.run(command, check=True, capture_output=True)
+        samples.append((folder / "sample").read_bytes())
+
+    def read(path):
+        model = enuf.load(path)
+        model.score(lines, per="token"), model.info(), model.distribution([3])
+        enuf.kenlm.Model(model).score(lines[0])
+        enuf.convert(model, vocab=words, output=folder / "made.arpa")
+        enuf.load(folder / "made.arpa")
+
+    return samples, read
+
+
+def overwritten(data, rng):
+    """A few changes that move nothing, since a binary file of another length is soon refused."""
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        at = rng.randrange(88, rng.choice([160, len(data), len(data)]))
+        size = min(rng.choice([1, 1, 4, 8, 100]), len(data) - at)
+        flipped = bytes([data[at] ^ 1 << rng.randrange(8)])
+        new = rng.choice([flipped, flipped, rng.randbytes(size), bytes(size), b"\xff" * size])
+        data[at : at + len(new)] = new
+    return bytes(data)
 
 
 def mutated(data, rng):
@@ -94,7 +130,7 @@ def mutated(data, rng):
 
 
 def fuzz(name, seconds, seed, megabytes):
-    suffix, prepare = TARGETS[name]
+    suffix, prepare, binary = TARGETS[name]
     folder, rng, outcomes = (
         Path(tempfile.mkdtemp(prefix="enuf-fuzz-")),
         random.Random(seed),
@@ -108,7 +144,7 @@ def fuzz(name, seconds, seed, megabytes):
     resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
     valid, end = deque(samples, 200), time.monotonic() + seconds
     while time.monotonic() < end:
-        data = mutated(rng.choice(rng.choice([samples, valid])), rng)
+        data = (overwritten if binary else mutated)(rng.choice(rng.choice([samples, valid])), rng)
         case.write_bytes(data)
         decoding.CHUNK_BYTES = rng.choice([64, 1 << 20, 1 << 20])
         faulthandler.dump_traceback_later(CASE_SECONDS, exit=True)

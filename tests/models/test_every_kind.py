@@ -10,6 +10,8 @@ import pytest
 
 import enuf
 from enuf import kenlm
+from enuf.api.load import retokenized
+from enuf.base.work import working
 from tests import reference
 from tests.models.plain import Plain
 
@@ -28,7 +30,7 @@ def make(need, tmp_path_factory):
         model = enuf.train(TRAIN, order=1 if kind == "unigrams" else 4, output=arpa)
         if kind in BINARIES:
             builder = need(shutil.which("build_binary"), "build_binary")
-            path = folder / "model.bin"
+            path = folder / "model"
             command = [builder, "-S", "20M", *BINARIES[kind], arpa, path]
             subprocess.run(command, check=True, capture_output=True)
         elif kind == "classes":
@@ -66,6 +68,15 @@ def test_every_way_of_scoring_agrees(model):
         np.testing.assert_allclose(full, [rows["log10"], rows["order"], rows["oov"]], atol=2e-6)
         totals = model.log10(line), model.log10(line.split()), shim.score(line)
         assert totals == pytest.approx([sum(stepped)] * 3, rel=1e-5)
+
+
+def test_a_long_text_on_threads_scores_as_its_pieces_do(model):
+    pieces = [model.ids("\n".join(reference.zipf_lines(seed, lines=500))) for seed in range(7)]
+    pieces *= 150_000 // sum(map(len, pieces)) + 1
+    with working(threads=2):
+        whole = model.score_ids(np.concatenate(pieces))
+    for found, each in zip(whole, zip(*map(model.score_ids, pieces), strict=True), strict=True):
+        np.testing.assert_array_equal(found, np.concatenate(each))
 
 
 def test_predictions_are_a_distribution_and_match_the_steps(model):
@@ -106,7 +117,7 @@ def test_threads_and_pickles_share_it(model):
 
 @pytest.mark.parametrize("kind", MAPPED)
 def test_a_mapped_model_pickles_as_its_path_while_the_file_lasts(make, kind):
-    model = enuf.api.load.retokenized(make(kind), {"lower": True})
+    model = retokenized(make(kind), {"lower": True})
     short = pickle.dumps(model)
     assert len(short) < 600
     assert pickle.loads(short).log10("W1 w2") == model.log10("w1 w2")

@@ -134,7 +134,7 @@ def test_a_file_without_its_words_scores_but_cannot_spell(program, build, arpa, 
     assert "w1" in model.vocabulary and "new" not in model.vocabulary
     assert model.info().ngrams == model.sizes == enuf.load(arpa).sizes
     assert enuf.select(TEST, like=path, keep=5).kept == 5
-    out = arpa.with_name("out.arpa")
+    out = arpa.with_name(f"{kind}-named.arpa")
     for command in ["predict"], ["generate"], ["convert", "-o", out], ["mix", arpa, "-o", out]:
         done = cli(command[0], path, *command[1:])
         assert done.status == 1 and "without its word list" in done.err

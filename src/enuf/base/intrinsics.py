@@ -1,5 +1,6 @@
 """The few machine operations that Numba lacks, as portable LLVM. None checks its bounds."""
 
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -19,6 +20,12 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee
     """&array[index], from the first two arguments of an intrinsic."""
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), pointee.as_pointer())
+
+
+def _spread(builder: Any, vector: Any, number: Any) -> Any:
+    """One number in every lane."""
+    first = builder.insert_element(vector(None), number, _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, LANES)(None))
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
@@ -57,11 +64,7 @@ def _count_below(_: Any, array: Any, index: Any, size: Any, bound: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector, mask = ir.VectorType(_I32, LANES), ir.IntType(LANES)
-
-        def spread(number: Any) -> Any:
-            first = builder.insert_element(vector(None), number, _I32(0))
-            return builder.shuffle_vector(first, first, vector(None))
-
+        spread = partial(_spread, builder, vector)
         window = builder.load(_address(context, builder, signature, arguments, vector), align=4)
         inside = builder.icmp_unsigned("<", vector(list(range(LANES))), spread(arguments[2]))
         below = builder.icmp_unsigned("<", window, spread(arguments[3]))
@@ -69,6 +72,19 @@ def _count_below(_: Any, array: Any, index: Any, size: Any, bound: Any) -> Any:
         return builder.zext(builder.ctpop(bits), _I64)
 
     return types.int64(array, types.intp, types.uint32, types.uint32), build
+
+
+def _outside(_: Any, array: Any, index: Any, least: Any, most: Any) -> Any:
+    """A bit for each of the LANES bytes from array[index] on, set if it is outside least..most."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), LANES)
+        window = builder.load(_address(context, builder, signature, arguments, vector), align=1)
+        below = builder.icmp_unsigned("<", window, _spread(builder, vector, arguments[2]))
+        above = builder.icmp_unsigned(">", window, _spread(builder, vector, arguments[3]))
+        return builder.zext(builder.bitcast(builder.or_(below, above), ir.IntType(LANES)), _I64)
+
+    return types.uint64(array, types.intp, types.uint8, types.uint8), build
 
 
 def _choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
@@ -144,4 +160,5 @@ prefetch = intrinsic(_prefetch)
 load8 = intrinsic(_load8)
 store8 = intrinsic(_store8)
 count_below = intrinsic(_count_below)
+outside = intrinsic(_outside)
 choose = intrinsic(_choose)

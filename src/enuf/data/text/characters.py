@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from enuf.base.arrays import Bytes, Integers
+from enuf.base.intrinsics import LANES, count_ones, outside
 from enuf.base.kernel import inline, kernel
 from enuf.data.text.spans import PADDING, Spans, padded
 
@@ -71,6 +72,27 @@ def _character(text: Bytes, at: int) -> tuple[int, int]:
     return point, width  # type: ignore[return-value]
 
 
+@inline
+def _split_bytes(text: Bytes, kinds: Bytes, begin: Integers, end: Integers) -> int:
+    """`split`, where all bytes from 33 to 253 are letters. It visits only the others."""
+    size, tokens, start = len(text) - PADDING, 0, 0
+    for block in range(0, size, 64):
+        others = np.uint64(0)
+        for part in range(0, min(64, size - block), LANES):
+            others |= outside(text, block + part, 33, 253) << np.uint64(part)
+        while others:
+            at = block + count_ones(~others & others - np.uint64(1))
+            others &= others - np.uint64(1)
+            kind = kinds[text[np.uint64(at)]]
+            if at < size and kind != _LETTER:
+                begin[np.uint64(tokens)], end[np.uint64(tokens)] = start, at
+                tokens, start = tokens + (start < at), at + 1
+                begin[np.uint64(tokens)], end[np.uint64(tokens)] = at, start
+                tokens += kind == _ALONE
+    begin[tokens], end[tokens] = start, size
+    return tokens + (start < size)
+
+
 @kernel
 def split(text: Bytes, kinds: Bytes, begin: Integers, end: Integers) -> int:
     """Fill in the tokens' spans and give their number, or minus a code point that has no kind.
@@ -79,12 +101,13 @@ def split(text: Bytes, kinds: Bytes, begin: Integers, end: Integers) -> int:
     words end. A table of 256 kinds is for bytes: nothing is decoded.
     """
     size = len(text) - PADDING
-    decode = len(kinds) > 256
+    if len(kinds) <= 256:
+        return _split_bytes(text, kinds, begin, end)
     opened = closed = np.uint64(0)
     at, previous = 0, _SPACE
     while at < size:
         point, width = np.int64(text[np.uint64(at)]), 1
-        if decode and point >= 0x80:
+        if point >= 0x80:
             point, width = _character(text, at)  # type: ignore[assignment]
         kind = kinds[np.uint64(point)]
         if kind == _UNCLASSIFIED:

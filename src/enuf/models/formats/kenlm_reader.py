@@ -13,13 +13,15 @@ from enuf.base.arrays import Array, Bytes, Ids, Integers, frozen
 from enuf.base.container import checking, map_file, require
 from enuf.base.errors import DataError
 from enuf.base.files import PathName
+from enuf.base.intrinsics import LANES
 from enuf.counting.ngrams.count import MAX_ORDER
 from enuf.data.text.spans import Spans
 from enuf.data.text.vocabulary import MARKS, MAX_WORDS, Vocabulary
 from enuf.models.formats.arpa_words import unescaped
 from enuf.models.stores import probing, reversed_trie
+from enuf.models.stores.packed_trie import with_unigrams
 from enuf.models.stores.probing import Probing
-from enuf.models.stores.reversed_trie import HINT_SHIFT, WINDOW, ReversedTrie
+from enuf.models.stores.reversed_trie import HINT_SHIFT, ReversedTrie
 from enuf.models.stores.store import PackedStore
 from enuf.models.stores.word_hashes import HashedVocabulary, hashes_of
 
@@ -53,7 +55,7 @@ def read_kenlm(path: PathName) -> tuple[PackedStore, Vocabulary]:
             hashes = _sorted_hashes(file, counts[0])
             levels, steps, hints = _records(file, counts, kind)
             ids = _file_ids(hashes)
-            store = ReversedTrie(file.data, frozen(levels), ids, frozen(steps), frozen(hints))
+            store = with_unigrams(ReversedTrie(file.data, frozen(levels), ids, steps, hints), ids)
         if listed:
             return store, _listed_words(file.data[file.at :], hashes, ids)
         return store, HashedVocabulary(np.append(_mark_hashes(), hashes[ids[3:]]), str(path))
@@ -102,7 +104,7 @@ def _sorted_hashes(file: _Sections, words: int) -> Array:
     return hashes
 
 
-def _records(file: _Sections, counts: list[int], kind: int) -> tuple[Array, Integers, Integers]:
+def _records(file: _Sections, counts: list[int], kind: int) -> tuple[Array, Ids, Ids]:
     """A ReversedTrie's levels, steps and hints."""
     order = len(counts)
     levels: Any = np.zeros(order + 1, reversed_trie.LEVEL).view(np.recarray)
@@ -119,9 +121,7 @@ def _records(file: _Sections, counts: list[int], kind: int) -> tuple[Array, Inte
     unigrams, at = levels[1], file.at
     unigrams.at, unigrams.record_bits = 8 * at, 128
     unigrams.backoff_at, unigrams.pointer_at, unigrams.pointer_bits = 32, 64, 57
-    start = file.take(16 * (counts[0] + 2)).view("<u8")[1:-2:2]
-    rising = start[0] == 0 and start[-1] == counts[1] and np.all(start[:-1] <= start[1:])
-    require(rising, "contexts overlap")
+    file.skip(16 * (counts[0] + 2))
     steps, hints = [np.zeros(1, np.int64)], [np.zeros(1, np.int64)]
     for level in levels[2:]:
         entries, children = int(level.entries), int(level.children)
@@ -131,14 +131,11 @@ def _records(file: _Sections, counts: list[int], kind: int) -> tuple[Array, Inte
             level.steps, level.hints = sum(map(len, steps)), sum(map(len, hints))
             hinted = np.arange(0, entries + 1, 1 << HINT_SHIFT)
             hints.append(level.steps + own.searchsorted(hinted, "right"))
-            steps += [own, np.full(WINDOW, np.iinfo(np.int64).max)]
+            steps += [own.clip(0, 2**32 - 1), np.full(LANES, 2**32 - 1)]
         level.record_bits = level.pointer_at + level.pointer_bits
         level.at = 8 * file.skip(((entries + 1) * int(level.record_bits) + 7) // 8 + 8)
-    return (
-        levels.view(reversed_trie.LEVEL, np.ndarray),
-        np.concatenate(steps),
-        np.concatenate(hints),
-    )
+    joined = (frozen(np.concatenate(each).astype(np.uint32)) for each in (steps, hints))
+    return levels.view(reversed_trie.LEVEL, np.ndarray), next(joined), next(joined)
 
 
 def _read_quantiser(file: _Sections, levels: Any) -> None:

@@ -54,11 +54,8 @@ class CompactModel(PackedModel):
         """Call this inside `checking`."""
         arrays = container.arrays
         require(arrays["levels"].dtype == np.int64, "wrong types")
-        store, vocabulary = (
-            Compact(arrays["data"], arrays["levels"].view(LEVEL)),
-            _words(arrays["words"]),
-        )
-        store.check(len(vocabulary))
+        vocabulary = _words(arrays["words"])
+        store = Compact(arrays["data"], arrays["levels"].view(LEVEL)).opened(len(vocabulary))
         return cls(store, *with_facts(vocabulary, container.facts))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from enuf.base.container import checking
 from enuf.base.errors import DataError
 from enuf.base.files import PathName
 from enuf.base.kernel import kernel
-from enuf.base.work import Progress, parallel_ranges, working
+from enuf.base.work import Progress, parallel_map, ranges, thread_count, working
 from enuf.data.text.tokenizer import Tokenizer
 from enuf.data.text.vocabulary import BEGIN, Vocabulary
 from enuf.models.ngram.mapped import MappedFile, reduced
@@ -38,6 +38,10 @@ class PackedModel(StoredModel):
 
     __reduce__ = reduced
 
+    def __post_init__(self) -> None:
+        packed: Any = self.packed  # a pickle's arrays are writable, and would be compiled for anew
+        object.__setattr__(self, "packed", packed._make(map(frozen, packed)))
+
     @classmethod
     def of_kenlm(cls, path: PathName) -> Self:
         from enuf.models.formats.kenlm_reader import read_kenlm
@@ -60,7 +64,10 @@ class PackedModel(StoredModel):
     def score_ids(self, tokens: Ids) -> tuple[Floats, Bytes]:
         tokens = frozen(self.checked(tokens))
         log10, matched = np.empty(len(tokens), np.float32), np.empty(len(tokens), np.uint8)
-        parallel_ranges(self.packed.score_range, len(tokens), tokens, log10, matched)
+        # Few and long, since each has a memo of its own.
+        parts = max(min(thread_count(), len(tokens) >> 16), len(tokens) >> 21, 1)
+        task = partial(self.packed.score_range, tokens=tokens, scores=log10, matched=matched)
+        list(parallel_map(lambda piece: task(*piece), ranges(len(tokens), parts)))
         return log10, matched
 
     def distribution(self, history: Ids) -> Floats:

@@ -12,8 +12,18 @@ from enuf.base.arrays import Array, Bytes, Floats, Ids
 from enuf.base.kernel import kernel
 from enuf.data.text.vocabulary import BEGIN
 
-WORK_ROWS = 11
-_BATCH = 384
+WORK_ROWS = 17
+NOTE = np.dtype(
+    [
+        ("pair", "u8"),
+        ("log10", "f4"),
+        ("backoff", "f4"),
+        *((name, "u4") for name in ("first", "last", "key", "own")),
+    ]
+)
+"""What a look-up left for a bigram. The lowest bit of `pair` says whether it was found."""
+_BATCH = 500
+_NOTES = 1 << 15
 
 
 class Batch(NamedTuple):
@@ -27,6 +37,8 @@ class Batch(NamedTuple):
     """The values of each token's longest n-gram so far."""
     work: Array
     """Rows of numbers for the layout's own use."""
+    memo: Array
+    """Notes that last from batch to batch. A short text has none."""
 
 
 @kernel
@@ -42,12 +54,13 @@ def score_closed(
     order = len(store.levels) - 1
     room = min(_BATCH, last - first) + order
     work, floats = np.empty((WORK_ROWS, room), np.int64), np.empty((3, room), np.float32)
+    memo = np.zeros(32 * _NOTES if last - first > _NOTES else 0, np.uint8).view(NOTE)
     numbers = np.empty((2, room), np.uint32)
     log10, backoff, weight, rows, longest = floats[0], floats[1], floats[2], numbers[0], numbers[1]
     for begin in range(first, last, _BATCH):
         history = min(begin, order - 1)
         words = tokens[begin - history : min(begin + _BATCH, last)]
-        batch, size = Batch(words, rows, log10, backoff, work), len(words)
+        batch, size = Batch(words, rows, log10, backoff, work, memo), len(words)
         store.find_unigrams(batch)
         found = 0
         for i in range(size):
@@ -56,7 +69,8 @@ def score_closed(
         weight[0] = 0
         for n in range(2, order + 1):
             for i in range(size - 1):  # what a token pays if its context is there and it is not
-                weight[i + 1] = backoff[i] if longest[i] == n - 1 else np.float32(0)
+                paid = backoff[i]
+                weight[np.uint64(i + 1)] = paid if longest[i] == n - 1 else np.float32(0)
             count = 0
             for row in range(found):
                 rows[np.uint64(count)] = token = rows[row]

@@ -14,31 +14,33 @@ then each column's exceptions:
 The header ends with the block's first child, in 5 bytes. The top order has only the first column.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers
 from enuf.base.container import require
 from enuf.base.indexing import owners
-from enuf.base.intrinsics import count_ones, prefetch
+from enuf.base.intrinsics import count_ones, load8, prefetch
 from enuf.base.kernel import inline, method
 from enuf.counting.ngrams.count import MAX_ORDER
-from enuf.models.stores.bits import as_float, bits_at, eight_at, four_at, lowest, or_zero
+from enuf.models.stores.bits import as_float, bits_at, four_at, lowest, or_zero
 from enuf.models.stores.closed import Batch, score_closed
+from enuf.models.stores.memo import find_remembering
 from enuf.models.stores.packed_trie import (
-    AT,
-    BEYOND,
     FIRST,
-    HIGH,
+    FOUND,
     KEY,
     LAST,
-    LOW,
+    NO_UNIGRAMS,
     OWN,
+    ask,
     columns_of,
     read_entries,
+    read_unigrams,
     search,
     search_one,
+    with_unigrams,
 )
 from enuf.models.stores.store import Step
 from enuf.models.trie.assembly import Order, assemble
@@ -52,24 +54,30 @@ BLOCK = 64
 PLACE_BYTES, COLUMN_BYTES = 5, 9
 KEYS, BACKOFFS, CHILDREN = range(3)
 FIRST_CHILD_AT = PLACE_BYTES + 3 * COLUMN_BYTES
+HEADER_BYTES = FIRST_CHILD_AT + PLACE_BYTES
 
 
 class Compact(NamedTuple):
     data: Bytes
     levels: Array
+    unigrams: Array = NO_UNIGRAMS
 
     @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(self.levels["entries"][1:].tolist())
 
-    def check(self, words: int) -> None:
-        """Refuse levels from a file that do not fit together. The data needs no check."""
+    def opened(self, words: int) -> "Compact":
+        """Ready to score. Call this inside `checking`: headers are read with no other check."""
         levels, numbers = self.levels[1:], self.levels.view(np.int64)
         require(self.data.dtype == np.uint8 and len(self.data) >= 8, "wrong types")
         require(1 <= len(levels) <= MAX_ORDER and levels["entries"][0] == words, "bad orders")
         require(np.all((numbers >= 0) & (numbers <= 8 * len(self.data))), "wrong lengths")
         require(np.array_equal(levels["children"], [*levels["entries"][1:], 0]), "bad orders")
         require(np.all((levels["log10_bits"] <= 16) & (levels["usual"] <= 1)), "bad orders")
+        require(np.all(levels["header_bytes"] <= HEADER_BYTES), "bad orders")
+        ends = levels["headers"] + levels["entries"] // BLOCK * levels["header_bytes"]
+        require(ends.max() + FIRST_CHILD_AT + 8 <= len(self.data), "wrong lengths")
+        return cast(Compact, with_unigrams(self, np.arange(words)))
 
     @method
     def key_place(self, level: Any, entry: int) -> tuple[int, int]:
@@ -91,7 +99,7 @@ class Compact(NamedTuple):
         data, header, place = self.data, _header(level, entry), entry & BLOCK - 1
         at, width, marks = _column(data, level, header, CHILDREN)
         before, odd = count_ones(lowest(marks, place)), np.int64(marks >> np.uint64(place)) & 1
-        first = bits_at(data, 8 * (header + FIRST_CHILD_AT), 8 * PLACE_BYTES)
+        first = np.int64(lowest(load8(data, header + FIRST_CHILD_AT), 8 * PLACE_BYTES))
         first += (place - before) * level.usual
         low = first + bits_at(data, at + (before - 1) * width, width * (before > 0))
         summed = first + bits_at(data, at + before * width, width)
@@ -105,27 +113,27 @@ class Compact(NamedTuple):
 
     @method
     def find_unigrams(self, batch: Batch) -> None:
-        work = batch.work
+        read_unigrams(self, batch)
         for i in range(len(batch.words)):
-            work[AT, i] = work[KEY, i] = batch.words[i]
-            work[OWN, i], batch.rows[i] = self.levels[1].entries, i
-        read_entries(self, 1, batch, len(batch.words))
+            batch.work[OWN, i] = len(self.unigrams)
 
     @method
     def find_longer(self, n: int, batch: Batch, count: int) -> int:
+        return find_remembering(self, n, batch, count)
+
+    @method
+    def look_for(self, n: int, batch: Batch, count: int) -> int:
         """A token's KEY is the place of its n-gram so far among its siblings, who number OWN."""
-        level, rows, work = self.levels[n], batch.rows, batch.work
-        for row in range(count):
-            i, context = rows[row], np.uint64(rows[row] - 1)
-            work[LOW, i], work[HIGH, i] = work[FIRST, context], work[LAST, context]
-            work[BEYOND, i] = work[OWN, i]
-        found = search(self, level, batch, count)
-        for row in range(found):
-            i, context = rows[row], np.uint64(rows[row] - 1)
-            work[KEY, i] = work[AT, i] - work[FIRST, context]
-            work[OWN, i] = work[LAST, context] - work[FIRST, context]
-            fields = _fields(self.data, _header(level, work[AT, i])) >> 3
-            prefetch(self.data, fields + 32)
+        level, work, waiting = self.levels[n], batch.work, 0
+        for i in batch.rows[:count]:
+            low, high = work[FIRST, np.uint64(i - 1)], work[LAST, np.uint64(i - 1)]
+            waiting = ask(work, waiting, i, work[KEY, i], work[OWN, i], low, high)
+        found = search(self, level, batch, waiting)
+        for row, i in enumerate(batch.rows[:found]):
+            entry, low = work[FOUND, row], work[FIRST, np.uint64(i - 1)]
+            work[KEY, i], work[OWN, i] = entry - low, work[LAST, np.uint64(i - 1)] - low
+            fields = _fields(self.data, _header(level, entry)) >> 3
+            prefetch(self.data, fields + (entry & BLOCK - 1) * level.log10_bits // 8)
             prefetch(self.data, fields + 160)
         read_entries(self, n, batch, found)
         return found
@@ -178,7 +186,7 @@ def _header(level: Any, entry: int) -> Any:
 @inline
 def _fields(data: Bytes, header: int) -> Any:
     """The bit at which a block's fields start."""
-    return 8 * np.int64(lowest(eight_at(data, header), 8 * PLACE_BYTES))
+    return 8 * np.int64(lowest(load8(data, header), 8 * PLACE_BYTES))
 
 
 @inline
@@ -187,8 +195,8 @@ def _column(data: Bytes, level: Any, header: int, column: int) -> tuple[int, int
     at, width, marks = _fields(data, header) + BLOCK * level.log10_bits, 0, np.uint64(0)
     for each in range(column + 1):
         at += count_ones(marks) * width
-        width = bits_at(data, 8 * (header + PLACE_BYTES + each * COLUMN_BYTES), 5)
-        marks = eight_at(data, header + PLACE_BYTES + each * COLUMN_BYTES + 1)
+        width = data[np.uint64(header + PLACE_BYTES + each * COLUMN_BYTES)] & 31
+        marks = load8(data, header + PLACE_BYTES + each * COLUMN_BYTES + 1)
     return at, width, marks
 
 

@@ -14,6 +14,7 @@ from enuf.models.stores.compact import (
     CHILDREN,
     COLUMN_BYTES,
     FIRST_CHILD_AT,
+    HEADER_BYTES,
     KEYS,
     LEVEL,
     PLACE_BYTES,
@@ -28,7 +29,7 @@ from enuf.models.trie.trie import Trie
 LOG10_BITS, BACKOFF_BITS = (12, 8, 6, 5, 4), (12, 6)
 """From unigrams up. The last serves the higher orders, which few tokens reach."""
 
-_SPARE = np.zeros(8, np.uint8)
+_SPARE = np.zeros(HEADER_BYTES + 8, np.uint8)
 _LEAST_JOINT = -30
 _LEAST_WEIGHT = 0.01  # of the mean, so that a rare n-gram is never far out
 
@@ -67,13 +68,11 @@ def compacted(trie: Trie) -> Compact:
             fields[CHILDREN] = np.diff(start)
             level["usual"] = np.bincount(fields[CHILDREN], minlength=2)[:2].argmax()
         level["headers"] = sum(map(len, pieces))
-        level["header_bytes"] = (
-            PLACE_BYTES + COLUMN_BYTES * len(fields) + PLACE_BYTES * bool(len(start))
-        )
+        level["header_bytes"] = HEADER_BYTES if n < trie.order else PLACE_BYTES + COLUMN_BYTES
         room = (size // BLOCK + 1) * (level["header_bytes"] + BLOCK * 16) + len(_SPARE)
         out = np.zeros(room, np.uint8)
         append(out[: _pack(level, codes, fields, start, out)])
-    return Compact(frozen(np.concatenate([*pieces, _SPARE])), frozen(levels))
+    return Compact(frozen(np.concatenate([*pieces, _SPARE])), frozen(levels)).opened(trie.words)
 
 
 @inline

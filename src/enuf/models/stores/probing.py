@@ -7,7 +7,7 @@ import numpy as np
 
 from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers, offsets_of
 from enuf.base.container import require
-from enuf.base.intrinsics import choose, prefetch
+from enuf.base.intrinsics import AHEAD, choose, prefetch
 from enuf.base.kernel import inline, kernel, method
 from enuf.base.work import parallel_map, ranges, report
 from enuf.models.stores.bits import SIGN, as_float, eight_at, four_at
@@ -62,14 +62,17 @@ class Probing(NamedTuple):
         for row in range(wanted):
             i = rows[row]
             keys[i] = key = _longer(keys[i], ids[np.uint64(i - n + 1)])
-            places[row] = at = _home(level, key)
-            prefetch(data, at)
-            prefetch(data, at + 64)
-        for row in range(wanted):
-            i = rows[row]
-            at = _probe(data, level, np.uint64(keys[i]), places[row])
-            rows[np.uint64(found)], places[np.uint64(found)] = i, at
-            found += at != MISSING
+            places[row] = _home(level, key)
+        for row in range(-AHEAD, wanted):
+            soon = places[np.uint64(min(row + AHEAD, max(wanted - 1, 0)))]
+            prefetch(data, soon)
+            prefetch(data, soon + 64)
+            prefetch(data, soon + 112)
+            if row >= 0:
+                i = rows[np.uint64(row)]
+                at = _probe(data, level, np.uint64(keys[i]), places[np.uint64(row)])
+                rows[np.uint64(found)], places[np.uint64(found)] = i, at
+                found += at != MISSING
         for row in range(found):
             i = rows[row]
             batch.log10[i], batch.backoff[i], is_open[i] = _values(data, places[row])

@@ -8,25 +8,25 @@ import numpy as np
 from enuf.base.arrays import MISSING, Array, Bytes, Floats, Ids, Integers
 from enuf.base.container import require
 from enuf.base.indexing import owners
-from enuf.base.intrinsics import prefetch
+from enuf.base.intrinsics import LANES, count_below, prefetch
 from enuf.base.kernel import inline, method
 from enuf.counting.counts import Level
 from enuf.counting.lookup import find_entries
 from enuf.models.stores.bits import SIGN, as_float, bits_at, four_at
 from enuf.models.stores.closed import Batch, score_closed
 from enuf.models.stores.leftwards import backed_off, forwards, remember, word_of
+from enuf.models.stores.memo import find_remembering
 from enuf.models.stores.packed_trie import (
-    AT,
-    BEYOND,
     FIRST,
-    HIGH,
+    FOUND,
     KEY,
     LAST,
-    LOW,
-    OWN,
+    NO_UNIGRAMS,
     Columns,
+    ask,
     columns_of,
     read_entries,
+    read_unigrams,
     search,
     search_one,
 )
@@ -40,18 +40,18 @@ LEVEL = np.dtype([(name, np.int64) for name in _FIELDS.split()])
 """One order's records. `at` is a bit of the file, and each other `_at` a bit of a record. A value
 with a table is a code. Where pointers lack their top bits, `steps` and `hints` are above 0."""
 
-HINT_SHIFT = 5
-WINDOW = 8
+HINT_SHIFT = 4
 
 
 class ReversedTrie(NamedTuple):
     data: Bytes
     levels: Array
     ids: Ids
-    steps: Integers
-    """For each order, the records at which the pointers' top bits rise, then WINDOW huge ones."""
-    hints: Integers
-    """For each 32nd record, the place in `steps` after the last that it has passed."""
+    steps: Ids
+    """For each order, the records at which the pointers' top bits rise, then LANES huge ones."""
+    hints: Ids
+    """For each 16th record, the place in `steps` after the last that it has passed."""
+    unigrams: Array = NO_UNIGRAMS
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -78,11 +78,9 @@ class ReversedTrie(NamedTuple):
         at, width = level.at + entry * level.record_bits + level.pointer_at, level.pointer_bits
         low, high = bits_at(self.data, at, width), bits_at(self.data, at + level.record_bits, width)
         if level.steps:
-            step = _pass(
-                self.steps, self.hints[np.uint64(level.hints + (entry >> HINT_SHIFT))], entry
-            )
+            step, following = _pass(self.steps, _hint(self.hints, level, entry), entry)
             low += step - level.steps - 1 << width
-            high += _pass(self.steps, step, entry + 1) - level.steps - 1 << width
+            high += following - level.steps - 1 << width
         return low, min(high, level.children)
 
     @method
@@ -93,23 +91,23 @@ class ReversedTrie(NamedTuple):
 
     @method
     def find_unigrams(self, batch: Batch) -> None:
-        for i in range(len(batch.words)):
-            batch.work[OWN, i] = batch.work[AT, i] = word = self.ids[batch.words[i]]
-            batch.rows[i] = i
-            prefetch(self.data, self.key_place(self.levels[1], word)[0] >> 3)
-        read_entries(self, 1, batch, len(batch.words))
+        read_unigrams(self, batch)
 
     @method
     def find_longer(self, n: int, batch: Batch, count: int) -> int:
-        level, rows, work = self.levels[n], batch.rows, batch.work
-        for row in range(count):
-            i = rows[row]
-            work[KEY, i], work[BEYOND, i] = work[OWN, np.uint64(i - n + 1)], len(self.ids)
-            work[LOW, i], work[HIGH, i] = work[FIRST, i], work[LAST, i]
-        found = search(self, level, batch, count)
+        return find_remembering(self, n, batch, count)
+
+    @method
+    def look_for(self, n: int, batch: Batch, count: int) -> int:
+        level, work, waiting = self.levels[n], batch.work, 0
+        for i in batch.rows[:count]:
+            earlier = work[KEY, np.uint64(i - n + 1)]
+            waiting = ask(work, waiting, i, earlier, len(self.ids), work[FIRST, i], work[LAST, i])
+        found = search(self, level, batch, waiting)
+        for row in range(found):
+            prefetch(self.data, self.key_place(level, work[FOUND, row] + 2)[0] >> 3)
         for row in range(found if level.steps else 0):
-            hint = self.hints[np.uint64(level.hints + (work[AT, rows[row]] >> HINT_SHIFT))]
-            prefetch(self.steps, hint)
+            prefetch(self.steps, _hint(self.hints, level, work[FOUND, row]))
         read_entries(self, n, batch, found)
         return found
 
@@ -151,12 +149,17 @@ class ReversedTrie(NamedTuple):
 
 
 @inline
-def _pass(steps: Integers, at: Any, record: int) -> Any:
-    """The first place from `at` on whose step lies beyond this record."""
-    passed = WINDOW
-    while passed == WINDOW:
-        passed = 0
-        for ahead in range(WINDOW):
-            passed += steps[np.uint64(at + ahead)] <= record
+def _hint(hints: Ids, level: Any, record: int) -> Any:
+    """Where in `steps` to start to look for this record."""
+    return np.int64(hints[np.uint64(level.hints + (record >> HINT_SHIFT))])
+
+
+@inline
+def _pass(steps: Ids, at: Any, record: int) -> Any:
+    """The first place from `at` on whose step lies beyond this record, and beyond the next."""
+    own, passed = at, LANES
+    while passed == LANES:
+        own += count_below(steps, at, LANES, record + 1)
+        passed = count_below(steps, at, LANES, record + 2)
         at += passed
-    return at
+    return own, at
