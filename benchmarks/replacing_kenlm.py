@@ -55,12 +55,16 @@ def rates(ours, theirs, text):
 
 def binaries():
     print(
-        "\n| `build_binary` | Size | M tokens a second | `query` | Ratio |\n|---" + "|--:" * 4 + "|"
+        "\n| `build_binary` | Size | M tokens a second | `query` | Ratio | Unpacking |\n|---"
+        + "|--:" * 5
+        + "|"
     )
     for kind, options in KINDS.items():
         path = binary(arpa(), kind)
-        size = path.stat().st_size / 1e6
-        print(f"| `{options}` | {size:.0f} MB | {rates(path, path, new_text())} |")
+        size, unpacking = path.stat().st_size / 1e6, call(enuf.load(path).unpacked, 1).cpu
+        print(
+            f"| `{options}` | {size:.0f} MB | {rates(path, path, new_text())} | {unpacking:.0f} s |"
+        )
 
 
 def pairs():

@@ -25,6 +25,8 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["NUMBA_CACHE_DIR"] = (CACHE := tempfile.TemporaryDirectory()).name
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import numpy as np
+
 import enuf
 from enuf.base.work import working
 from enuf.data import decoding
@@ -82,6 +84,7 @@ def kenlm_binary(folder):
         subprocess.run(command, check=True, capture_output=True)
         samples.append((folder / "sample").read_bytes())
 
+    @np.errstate(over="ignore", invalid="ignore")  # a probability's bytes can be any number
     def read(path):
         model = enuf.load(path)
         model.score(lines, per="token"), model.info(), model.distribution([3])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from enuf.base.arrays import Bytes, Floats, Ids, frozen
-from enuf.base.container import checking
+from enuf.base.container import checking, require
 from enuf.base.errors import DataError
 from enuf.base.files import PathName
 from enuf.base.kernel import kernel
@@ -23,6 +23,8 @@ from enuf.models.stores.store import PackedStore
 
 if TYPE_CHECKING:
     from enuf.models.ngram.info import Info
+
+_ABSURD = 99  # as a log10 back-off weight
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,13 +70,13 @@ class PackedModel(StoredModel):
         parts = max(min(thread_count(), len(tokens) >> 16), len(tokens) >> 21, 1)
         task = partial(self.packed.score_range, tokens=tokens, scores=log10, matched=matched)
         list(parallel_map(lambda piece: task(*piece), ranges(len(tokens), parts)))
-        return log10, matched
+        return self._sound(log10), matched
 
     def distribution(self, history: Ids) -> Floats:
         log10, states = np.empty(len(self.vocabulary)), np.empty((2, self.order), np.int64)
         _score_each_word(self.packed, np.array(history, np.uint32), states, log10)
         log10[BEGIN] = -np.inf
-        return probabilities_of(log10)
+        return probabilities_of(self._sound(log10))
 
     def predict(self, *context: Any, **options: Any) -> Any:
         self._check_spellings()
@@ -116,6 +118,12 @@ class PackedModel(StoredModel):
     @property
     def _name(self) -> str:
         return self.file.path if self.file else "the model"
+
+    def _sound(self, log10: Floats) -> Floats:
+        """The file's numbers were not read when it was opened, so damage may show only now."""
+        with checking(self._name):
+            require(log10.max(initial=0) < _ABSURD * self.order, "a weight is out of range")
+        return log10
 
     def _check_spellings(self) -> None:
         try:

@@ -24,7 +24,7 @@ from enuf.base.indexing import owners
 from enuf.base.intrinsics import count_ones, load8, prefetch
 from enuf.base.kernel import inline, method
 from enuf.counting.ngrams.count import MAX_ORDER
-from enuf.models.stores.bits import as_float, bits_at, four_at, lowest, or_zero
+from enuf.models.stores.bits import as_float, bits_at, eight_at, four_at, lowest, or_zero
 from enuf.models.stores.closed import Batch, score_closed
 from enuf.models.stores.memo import find_remembering
 from enuf.models.stores.packed_trie import (
@@ -127,14 +127,20 @@ class Compact(NamedTuple):
         level, work, waiting = self.levels[n], batch.work, 0
         for i in batch.rows[:count]:
             low, high = work[FIRST, np.uint64(i - 1)], work[LAST, np.uint64(i - 1)]
+            prefetch(self.data, _header(level, low) + 8)
             waiting = ask(work, waiting, i, work[KEY, i], work[OWN, i], low, high)
         found = search(self, level, batch, waiting)
         for row, i in enumerate(batch.rows[:found]):
             entry, low = work[FOUND, row], work[FIRST, np.uint64(i - 1)]
             work[KEY, i], work[OWN, i] = entry - low, work[LAST, np.uint64(i - 1)] - low
-            fields = _fields(self.data, _header(level, entry)) >> 3
-            prefetch(self.data, fields + (entry & BLOCK - 1) * level.log10_bits // 8)
-            prefetch(self.data, fields + 160)
+            header = _header(level, entry)
+            fields = _fields(self.data, header) + (entry & BLOCK - 1) * level.log10_bits
+            end = np.int64(
+                lowest(eight_at(self.data, header + level.header_bytes), 8 * PLACE_BYTES)
+            )
+            prefetch(self.data, fields >> 3)
+            prefetch(self.data, end - 1)
+            prefetch(self.data, end - 65)
         read_entries(self, n, batch, found)
         return found
 

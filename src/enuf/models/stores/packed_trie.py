@@ -147,9 +147,7 @@ def read_entries(store: Any, n: int, batch: Batch, count: int) -> None:
 
 def with_unigrams(store: Any, keys: Integers) -> Any:
     """The store with its `unigrams`, where word w is entry keys[w]. Call this inside `checking`."""
-    require(
-        store.levels["entries"].max() <= MOST_ENTRIES, "an order has over 2,147,483,647 n-grams"
-    )
+    require(store.levels["entries"].max() <= MOST_ENTRIES, "an order has too many n-grams")
     columns, unigrams = columns_of(store, 1), np.zeros(len(keys), UNIGRAM)
     unigrams["log10"], unigrams["key"] = columns.log10[keys], keys
     if len(columns.backoff):
