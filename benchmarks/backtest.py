@@ -2,7 +2,7 @@
 
     python -m benchmarks.backtest [REPORT|CHOICE]
 
-The first run measures some 1,300 pilots, which takes half an hour of one core. Later runs take a
+The first run measures the pilots, which takes ten minutes of one core. Later runs take a
 minute. No method or constant was chosen on the REPORT corpora.
 """
 
@@ -16,7 +16,6 @@ from benchmarks.backtest_trials import trials
 from enuf.forecasting.crossover import first_crossing
 from enuf.forecasting.extrapolating.error import project_error
 from enuf.forecasting.extrapolating.projection import FACTORS
-from enuf.forecasting.extrapolating.score import project_score
 from enuf.forecasting.extrapolating.unseen import project_unseen
 from enuf.forecasting.measuring.pilot import FEW_DOCUMENTS, TINY
 from enuf.forecasting.tasks.text import project_text
@@ -27,7 +26,6 @@ COLUMNS = {
     "cross_entropy": ("Cross-entropy (bits)", 1),
     "unseen": ("Unseen rates (points)", 100),
     "word_types": ("Word types (%)", None),
-    "learner": ("Any learner's error (points)", 100),
 }
 SCALES = (10, 30, 100)
 OURS, SAME_CURVE = "enuf", "Power law on enuf's curve"
@@ -35,8 +33,6 @@ OURS, SAME_CURVE = "enuf", "Power law on enuf's curve"
 
 def projections(trial):
     evidence = trial.evidence
-    if trial.kind == "learner":
-        return {"error": project_score("error", evidence.curves["error"], evidence.pilot)}
     if trial.kind == "table":
         empty = project_unseen("", evidence.curves["empty_bins"], evidence.pilot)
         return {"error": project_error(evidence, trial.floor), "empty_bins": empty}
@@ -65,9 +61,7 @@ def results(role):
         factor = size / trial.instances
         for metric, projection in projections(trial).items() if trial.scale in SCALES else ():
             truth, ahead = truths[metric], projection.at(factor)
-            column = (
-                "learner" if trial.kind == "learner" else metric if metric in COLUMNS else "unseen"
-            )
+            column = metric if metric in COLUMNS else "unseen"
             unit = COLUMNS[column][1] or 100 / truth
             guesses = {name: rival(trial, metric, size) for name, rival in RIVALS.items()}
             row = {"column": column, "metric": metric, "corpus": trial.corpus, "scale": trial.scale}
@@ -80,6 +74,10 @@ def results(role):
             row |= {name: abs(it - truth) * unit for name, it in guesses.items() if it is not None}
             row["today's value"] = projection.curve.noise * np.sqrt(2 / np.pi) * unit
             row["inside"] = ahead.low - 1e-9 <= truth <= ahead.high + 1e-9
+            # The truth at 2x is for other documents than the pilot's, whose own types are exact.
+            if trial.scale == 10 and metric != "word_types":
+                twice, truth = projection.at(2), trial.truth(metric, [2])[0]
+                row["inside at 2x"] = twice.low - 1e-9 <= truth <= twice.high + 1e-9
             row["half"] = (ahead.high - ahead.low) / 2 * unit
             rows.append(row | {"contiguous": trial.contiguous, "ample": is_ample(trial)})
     return pd.DataFrame(rows)
@@ -107,6 +105,14 @@ def by_scale(table, summary, scales=SCALES):
 
 def figure(value):
     return f"{value:.2f}" if value < 1 else f"{value:.1f}" if value < 20 else f"{value:.0f}"
+
+
+def uncertainty(pilots):
+    """The 90% interval of our miss over the power law's, by resampling whole corpora."""
+    ours, theirs = pilots.groupby("corpus")[[OURS, "Power law"]].sum().to_numpy().T
+    drawn = np.random.default_rng(0).integers(len(ours), size=(2000, len(ours)))
+    low, high = np.quantile(ours[drawn].sum(axis=1) / theirs[drawn].sum(axis=1), [0.05, 0.95])
+    return f"{low:.2f} to {high:.2f}"
 
 
 def main(role="REPORT"):
@@ -138,6 +144,15 @@ def main(role="REPORT"):
     for title, pilots in (("Ample random", random[random.ample]), ("Contiguous", contiguous)):
         rows = misses(pilots, ["Power law", OURS]) | {share: ratio(pilots)}
         show(f"{title} pilots", "10x / 30x / 100x", rows | intervals(pilots))
+    closer = {
+        "The ratio's 90% interval at 10x": by_scale(
+            random.dropna(subset="Power law"), uncertainty, [10]
+        ),
+        "Inside the interval at 2x": by_scale(
+            random, lambda it: f"{it['inside at 2x'].astype(float).mean():.0%}", [10]
+        ),
+    }
+    show("Random tenths", "", closer)
     sizes = {
         name: by_scale(random, lambda it, key=key: f"{it[key].median():.2f}", [10])
         for name, key in (("Power law", "power law's size"), (OURS, "size"))
@@ -160,8 +175,9 @@ def main(role="REPORT"):
     ten = random[random.scale == 10]
     print(
         f"\nOf {len(random):,} intervals from random pilots, {random.inside.mean():.1%} hold the "
-        f"truth ({ten.inside.mean():.1%} at 10x). Over all metrics, the size for a target 10x away "
-        f"is off by a median factor of {ten['size'].median():.2f}."
+        f"truth: {ten['inside at 2x'].mean():.1%} at 2x, {ten.inside.mean():.1%} at 10x and "
+        f"{random[random.scale == 100].inside.mean():.1%} at 100x. Over all metrics, the size "
+        f"for a target 10x away is off by a median factor of {ten['size'].median():.2f}."
     )
 
 

@@ -9,6 +9,8 @@ import gzip
 import re
 import subprocess
 import sysconfig
+from collections import Counter
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -80,6 +82,12 @@ def wall_street():
     return runs(sentences, 20)
 
 
+def spanish():
+    """Runs of sentences of (word, entity)."""
+    text = read(SHARED / "labelled/entities/spanish.conll.gz").strip()
+    return runs([[row.split() for row in each.splitlines()] for each in text.split("\n\n")], 10)
+
+
 def web_treebank():
     """Documents of sentences of (word, upos, xpos, deprel)."""
     text = "".join(files(SHARED / "ud-english-ewt", "*.conllu*"))
@@ -123,10 +131,10 @@ def zipf(random, types, exponent, size):
     return random.choice(types, size, p=weights / weights.sum())
 
 
-def markov(types, exponent, seed):
+def markov(types, exponent, seed, tokens=1_000_000):
     """Simulated text: half of the words depend on the word before."""
     random = np.random.default_rng(seed)
-    words = zipf(random, types, exponent, 1_000_000)
+    words = zipf(random, types, exponent, tokens)
     followers = (words[::2] * 7919 + zipf(random, types, exponent + 0.5, len(words) // 2)) % types
     words[1::2] = followers
     return blocks("\n".join(" ".join(map(str, line)) for line in runs(words.tolist(), 20)), 10)
@@ -136,6 +144,21 @@ def independent(types, exponent, tokens, seed):
     """Simulated text in which context tells nothing."""
     words = zipf(np.random.default_rng(seed), types, exponent, tokens).tolist()
     return blocks("\n".join(" ".join(map(str, line)) for line in runs(words, 20)), 10)
+
+
+def any_simulation(seed):
+    """Vocabularies from small and closed to endless, with and without context."""
+    random = np.random.default_rng(seed)
+    types, exponent = int(10 ** random.uniform(2.7, 6)), random.uniform(0.8, 1.4)
+    if seed % 2:
+        return markov(types, exponent, seed, 200_000)
+    return independent(types, exponent, 200_000, seed)
+
+
+def closed(texts, words):
+    """The texts with all but the commonest words made one, as in the Penn Treebank."""
+    common = dict(Counter(" ".join(texts).split()).most_common(words))
+    return [re.sub(r"\S+", lambda it: it[0] if it[0] in common else "unk", each) for each in texts]
 
 
 # REPORT was fixed before any result was seen. Methods and constants come from CHOICE alone.
@@ -157,6 +180,14 @@ CHOICE = {
     "simulated-d": lambda: independent(20_000, 1.05, 150_000, 3),
     "simulated-e": lambda: independent(1_000_000, 1.25, 400_000, 4),
 }
+# More for CHOICE, with one model each. A slash marks a variant of the corpus named before it.
+CHOICE_VARIANTS = {
+    "brown/closed": lambda: closed(CHOICE["brown"]()[::2], 5000),
+    "austen/closed": lambda: closed(CHOICE["austen"](), 3000),
+    "wordnet/closed": lambda: closed(CHOICE["wordnet"]()[::3], 8000),
+    "spanish": lambda: untagged(spanish()),
+    "wall-street": lambda: untagged(wall_street()),
+} | {f"random-text-{seed}": partial(any_simulation, seed) for seed in range(100, 124)}
 REPORT = {
     "novels": lambda: files(SHARED / "lm/english-novels", "*.txt.gz"),
     "speeches": speeches,

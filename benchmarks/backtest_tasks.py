@@ -1,4 +1,4 @@
-"""The labelled tasks of the back-test: tables with chains of bins, and scikit-learn learners."""
+"""The labelled tasks of the back-test: tables with chains of bins."""
 
 import re
 from functools import partial
@@ -44,16 +44,14 @@ def running_text(name, pattern):
 
 def senses(word):
     rows = [
-        (sense, *["^", "^", *before][-2:], [*after, "$"][0], " ".join(before + after))
+        (sense, *["^", "^", *before][-2:], [*after, "$"][0])
         for sense, before, after in corpora.senses(word)
     ]
-    return pd.DataFrame(rows, columns=["label", "word2", "word1", "next_word", "text"])
+    return pd.DataFrame(rows, columns=["label", "word2", "word1", "next_word"])
 
 
 def attachments():
-    table = pd.DataFrame(corpora.attachments(), columns=["verb", "noun", "prep", "object", "label"])
-    marked = [name + "_" + table[name] + "_" + table.prep for name in ("verb", "noun", "object")]
-    return table.assign(text=table.prep.str.cat(marked, sep=" "))
+    return pd.DataFrame(corpora.attachments(), columns=["verb", "noun", "prep", "object", "label"])
 
 
 def glosses():
@@ -70,33 +68,6 @@ def headwords():
     return table.assign(end3=table.word.str[-3:], end5=table.word.str[-5:])
 
 
-def passages(texts, labels, length=60, most=40):
-    """A few passages of each text, to be classified."""
-    rows = [
-        (number, label, " ".join(run))
-        for number, (text, label) in enumerate(zip(texts, labels, strict=True))
-        for run in corpora.runs(text.split()[: length * most], length)
-    ]
-    return pd.DataFrame(rows, columns=["document", "label", "text"])
-
-
-def genres():
-    names = sorted((corpora.SHARED / "brown").glob("c[a-r][0-9][0-9]*"))
-    return passages(corpora.CHOICE["brown"](), [name.name[1] in "klmnpr" for name in names])
-
-
-def eras():
-    texts = corpora.speeches()
-    return passages(texts, np.arange(len(texts)) * 4 // len(texts))
-
-
-def testaments():
-    chapters = corpora.bible()
-    return passages(
-        chapters, np.searchsorted([187, 436, 679, 929], np.arange(len(chapters)), "right"), 40
-    )
-
-
 def simulated(bins, exponent, values, purity, seed):
     """Each bin has its own distribution of labels; a lower `purity` makes them more even."""
     random = np.random.default_rng(seed)
@@ -107,27 +78,32 @@ def simulated(bins, exponent, values, purity, seed):
     )
 
 
-def points(features, seed):
-    from sklearn.datasets import make_classification
+def any_simulation(seed):
+    """Bins from flat to steep and from few to endless, in groups whose labels are alike."""
+    random = np.random.default_rng(seed)
+    bins, rows = (10 ** random.uniform([2.3, 4.5], [6, 5.3])).astype(int)
+    exponent = random.uniform(0.9, 1.6) if seed % 4 else random.uniform(0, 0.9)
+    fine = np.unique(corpora.zipf(random, bins, exponent, rows), return_inverse=True)[1]
+    values, groups = random.choice([2, 2, 3, 5, 12]), random.choice([1, 1, 10, 100])
+    usual = random.dirichlet(np.full(values, 10 ** random.uniform(-0.3, 1.5)), groups)
+    mixing = 10 ** random.uniform(-2, 0.7)
+    shares = random.gamma(usual[np.arange(fine.max() + 1) % groups] * mixing) + 1e-300
+    shares /= shares.sum(axis=1, keepdims=True)
+    noise = random.uniform(0, 0.3) * (random.random() < 0.6)
+    shares = ((1 - noise) * shares + noise / values).cumsum(axis=1)
+    label = (random.random(rows) > shares[fine].T).sum(axis=0)
+    return pd.DataFrame({"bin": fine, "group": fine % groups, "label": label})
 
-    x, y = make_classification(
-        12_000, features, n_informative=features // 4, n_classes=3, flip_y=0.05, random_state=seed
-    )
-    return pd.DataFrame(x).assign(label=y)
 
-
-def digits():
-    from sklearn.datasets import load_digits
-
-    x, y = load_digits(return_X_y=True)
-    return pd.DataFrame(x / 16).assign(label=y)
+def shared_table(name):
+    return pd.read_csv(corpora.SHARED / f"labelled/tables/{name}.csv.gz", dtype=str)
 
 
 WORDS, LETTERS = r"\w+|\S", "."
 NEXT_WORD = ["word: word1", "word: word2,word1 > word1"]
 NEXT_LETTER = ["word: word2,word1 > word1", "word: word3,word2,word1 > word2,word1 > word1"]
 SENSE = ["label: word1", "label: word1,next_word > word1+next_word", "label: word2,word1 > word1"]
-BIN = ["label: bin"]
+BIN, GROUPED = ["label: bin"], ["label: bin > group"]
 
 # Each table has its tasks, as "label: finest bins > coarser bins". The split follows the corpora's.
 CHOICE_TABLES = {
@@ -153,6 +129,16 @@ CHOICE_TABLES = {
             "chunk: word1,word > word > tag",
         ],
     ),
+    "spanish": (
+        lambda: sequences(corpora.spanish(), ["word", "entity"]),
+        ["entity: word", "entity: word,entity1 > word > end3", "entity: end3 > end2"],
+    ),
+    "adult": (
+        partial(shared_table, "adult"),
+        ["label: education,occupation,relationship > relationship", "label: age,education"],
+    ),
+    "letter": (partial(shared_table, "letter"), ["label: xegvy,y2bar,xy2br > xegvy,y2bar"]),
+    "nursery": (partial(shared_table, "nursery"), ["label: parents,has_nurs,housing,health"]),
     "senseval-hard": (partial(senses, "hard"), ["label: next_word", *SENSE[1:]]),
     "senseval-line": (partial(senses, "line"), SENSE),
     "wordnet": (glosses, ["label: first,second > first", "label: end5 > end3", "label: second"]),
@@ -164,6 +150,9 @@ CHOICE_TABLES = {
     "simulated-zipf-a": (partial(simulated, 50_000, 1.0, 2, 3, 1), BIN),
     "simulated-mild-a": (partial(simulated, 5_000, 0.6, 5, 4, 2), BIN),
     "simulated-flat-a": (partial(simulated, 10_000, 0.0, 3, 5, 3), BIN),
+} | {
+    f"random-bins-{seed}": (partial(any_simulation, seed), BIN if seed % 3 else GROUPED)
+    for seed in range(48)
 }
 REPORT_TABLES = {
     "web-treebank": (
@@ -196,41 +185,3 @@ REPORT_TABLES = {
     "simulated-zipf-b": (partial(simulated, 100_000, 1.1, 4, 6, 4), BIN),
     "simulated-flat-b": (partial(simulated, 20_000, 0.0, 2, 4, 5), BIN),
 }
-
-CHOICE_LEARNERS = {
-    "senseval-hard": partial(senses, "hard"),
-    "senseval-line": partial(senses, "line"),
-    "wordnet": lambda: glosses().sample(15_000, random_state=0),
-    "brown": genres,
-    "simulated-a": partial(points, 40, 1),
-    "simulated-c": partial(points, 100, 3),
-}
-REPORT_LEARNERS = {
-    "senseval-interest": partial(senses, "interest"),
-    "senseval-serve": partial(senses, "serve"),
-    "ppattach": attachments,
-    "speeches": eras,
-    "bible": testaments,
-    "digits": digits,
-    "simulated-b": partial(points, 60, 2),
-}
-
-
-LEARNERS = ("linear", "simple")
-
-
-def learner(table, name):
-    """The features of a table, and a learner that suits them."""
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-    from sklearn.linear_model import RidgeClassifier
-    from sklearn.naive_bayes import ComplementNB
-    from sklearn.neighbors import KNeighborsClassifier
-    from sklearn.pipeline import make_pipeline
-
-    if "text" not in table:
-        features = table.drop(columns="label").to_numpy()
-        return features, RidgeClassifier(100) if name == "linear" else KNeighborsClassifier(3)
-    linear = make_pipeline(TfidfTransformer(), RidgeClassifier())
-    return CountVectorizer().fit_transform(
-        table.text
-    ), linear if name == "linear" else ComplementNB()

@@ -14,6 +14,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 from benchmarks import backtest_corpora as corpora
 from benchmarks import backtest_tasks as tasks
@@ -21,15 +22,13 @@ from benchmarks.harness import SCRATCH
 from enuf.api.text import recipe_of
 from enuf.base.defaults import FORECAST_VOCABULARY
 from enuf.base.work import working
-from enuf.data.documents import Documents
 from enuf.data.folds import deal
 from enuf.data.tables.read import read_table
 from enuf.data.text.vocabulary import MARKS
 from enuf.estimators.registry import find_estimator
+from enuf.forecasting.measuring.designs import Effort
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.study import run_study
-from enuf.forecasting.tasks.any_learner import LearnerTask
-from enuf.forecasting.tasks.scikit_learn import Fitter
 from enuf.forecasting.tasks.text import TextTask, text_losses
 from enuf.labelled.bins_setup import BinsSetup
 from enuf.labelled.bins_task import BinsTask
@@ -37,8 +36,11 @@ from enuf.labelled.columns import Columns
 from enuf.labelled.count_rule import CountRule
 
 CACHE = SCRATCH / "backtest"
-RANDOM_PILOTS = {3: 1, 10: 4, 30: 2, 100: 2}  # by scale; tables, being quick, get twice as many
+RANDOM_PILOTS = {10: 4, 30: 2, 100: 2, 400: 1}  # by scale; tables, being quick, get more
+# Less than the product's effort, to save time, so the curves are a little rougher than a user's.
+EFFORT = Effort(training=2_000_000, deals=1)
 LEAST_PILOT = 150
+NEAR = 0.25  # log steps
 # Each model's options, and the most characters of a corpus that it reads.
 MODELS = {
     "words-2": ({"order": 2}, 10e6),
@@ -72,16 +74,32 @@ class Trial:
     frequencies: dict[str, np.ndarray] = field(repr=False)
     """How many types were seen 0, 1, 2... times."""
     truths: list[tuple[float, dict[str, float]]]
-    """Sizes and values: ten-fold cross-validation on everything, then a third and a tenth."""
+    """Sizes and values: ten-fold cross-validation on everything, then ever smaller parts."""
+
+    @property
+    def source(self) -> str:
+        """The corpus, which its variants share."""
+        return self.corpus.partition("/")[0]
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.corpus.startswith(("random", "simulated"))
+
+    def truth(self, metric, factors):
+        """At these multiples of the pilot. NaN where no size near that was measured."""
+        sizes, values = np.array([(size, each[metric]) for size, each in self.truths[::-1]]).T
+        steps, wanted = np.log(sizes / self.instances), np.log(factors)
+        near = (steps[0] - NEAR < wanted) & (wanted < steps[-1] + NEAR)
+        return np.where(near, PchipInterpolator(steps, values)(wanted).clip(0), np.nan)
 
 
 def trials(role: str) -> list[Trial]:
     """All the trials of "CHOICE" or "REPORT"."""
     found = []
     CACHE.mkdir(exist_ok=True)
-    for kind, corpus, task, build in _tasks(role):
+    for kind, corpus, task, build in tasks_of(role):
         name = f"{kind}.{corpus}.{task}"
-        path = CACHE / f"{kind}.{corpus}.{zlib.crc32(task.encode())}.pickle"
+        path = CACHE / f"{kind}.{corpus.replace('/', '-')}.{zlib.crc32(task.encode())}.pickle"
         if not path.exists():
             print("measuring", name, file=sys.stderr, flush=True)
             with working(threads=1):
@@ -92,44 +110,59 @@ def trials(role: str) -> list[Trial]:
     return found
 
 
-def _tasks(role):
+def tasks_of(role):
     for corpus, (load, chains) in getattr(tasks, f"{role}_TABLES").items():
         load = cache(load)
         yield from (("table", corpus, each, partial(_table, load, each)) for each in chains)
     for corpus, load in getattr(corpora, role).items():
         load = cache(load)
         yield from (("text", corpus, each, partial(_text, load, *MODELS[each])) for each in MODELS)
-    for corpus, load in getattr(tasks, f"{role}_LEARNERS").items():
-        yield from (
-            ("learner", corpus, each, partial(_learner, load, each)) for each in tasks.LEARNERS
-        )
+    variants = corpora.CHOICE_VARIANTS if role == "CHOICE" else {}
+    for number, (corpus, load) in enumerate(variants.items()):
+        model = "words-3" if number % 3 else "words-2"
+        yield "text", corpus, model, partial(_text, load, *MODELS[model])
 
 
 def _run(kind, corpus, task, lengths, problem_of, random):
-    whole = problem_of(np.arange(len(lengths)))
-    sizes = whole.data.sizes
-    folds = [random.permutation(len(sizes)) % 30 for _ in range(1 if sizes.sum() > 10_000 else 3)]
-    truths = [
-        _mean_score(whole, [(f // 3 != k, f // 3 == k) for f in folds for k in range(10)]),
-        _mean_score(
-            whole, [(f // 10 == k, f // 10 == (k + 1) % 3) for f in folds for k in range(3)]
-        ),
-        _mean_score(
-            whole, [(f // 3 == k, f // 3 == (k + 1) % 10) for f in folds for k in range(10)]
-        ),
-    ]
+    truths = _truths(problem_of(np.arange(len(lengths))), random)
+    is_extra = corpus.startswith("random")  # there are many, so each has few pilots
     for scale, pilots in RANDOM_PILOTS.items():
-        orders = [random.permutation(len(lengths)) for _ in range(pilots * (1 + (kind == "table")))]
+        pilots = 1 if is_extra else pilots * (1 + (kind == "table" and scale <= 100))
+        orders = [random.permutation(len(lengths)) for _ in range(pilots)]
         stretch = np.arange(random.integers(len(lengths) * 0.85), len(lengths))
-        for order in orders + [stretch] * (scale >= 10 and kind != "learner"):
+        for order in orders + [stretch] * (scale <= 100 and not is_extra):
             taken = np.abs(np.cumsum(lengths[order]) - 0.9 * lengths.sum() / scale).argmin() + 1
             pilot = problem_of(np.sort(order[:taken]))
-            if pilot.data.sizes.sum() >= LEAST_PILOT and not (study := pilot.study()).too_little:
+            if (
+                pilot.data.sizes.sum() >= LEAST_PILOT
+                and not (study := pilot.study(0, EFFORT)).too_little
+            ):
                 yield Trial(
                     kind, corpus, task, scale, order is stretch,
                     study.instances, study.evidence, study.floor,
-                    _usual_curves(pilot, random), pilot.frequencies(), truths,
+                    _usual_curves(pilot, random) if scale <= 100 else {},
+                    pilot.frequencies(), truths,
                 )  # fmt: skip
+
+
+def _truths(whole, random):
+    sizes = whole.data.sizes
+    deals = [random.permutation(len(sizes)) for _ in range(1 if sizes.sum() > 10_000 else 3)]
+
+    def splits(folds):
+        return ((it % folds, fold) for it in deals for fold in range(folds))
+
+    return [_mean_score(whole, ((it != k, it == k) for it, k in splits(10)))] + [
+        _mean_score(whole, ((it == k, it == (k + 1) % folds) for it, k in splits(folds)))
+        for folds in (3, 10, 30, 90)
+        if folds <= len(sizes)
+    ]
+
+
+def _study(task_of, seed, effort=None):
+    task = task_of(seed)
+    task.effort = effort or task.effort
+    return run_study(task, seed)
 
 
 def _mean_score(problem, splits):
@@ -173,7 +206,7 @@ def _text(load, options, most, random):
 
     def score(training, test):
         losses = text_losses(estimator, None, training, test)
-        return {
+        return {f"unseen {depth}": losses[f"unseen {depth}"] for depth in range(test.order)} | {
             "cross_entropy": losses["cross_entropy"],
             "unseen_words": losses["unseen 0"],
             "unseen_ngrams": losses[f"unseen {options['order'] - 1}"],
@@ -188,7 +221,9 @@ def _text(load, options, most, random):
             words, ngrams = (_frequencies(level.count) for level in (levels[0], levels[-1]))
             return {"unseen_words": words, "word_types": words, "unseen_ngrams": ngrams}
 
-        return Problem(text, score, partial(run_study, TextTask(text, estimator)), frequencies)
+        return Problem(
+            text, score, partial(_study, partial(TextTask, text, estimator)), frequencies
+        )
 
     return np.array([len(text) for text in texts]), problem_of
 
@@ -207,7 +242,12 @@ def _table(load, task, _):
     def problem_of(kept):
         table = read_table(frame[np.isin(documents, kept)])
         columns = Columns.of(table, label, group=group)
-        task = BinsTask(columns, BinsSetup.of(columns, chain.split(" > ")), learner)
+        setup = BinsSetup.of(columns, chain.split(" > "))
+
+        def task_of(seed):
+            return BinsTask(columns, setup, CountRule(seed=seed))
+
+        task = task_of(0)
         placed = task.data.placed
 
         def score(training, test):
@@ -217,27 +257,7 @@ def _table(load, task, _):
             empty = choices.deepest < placed.finest[test.rows]
             return {"error": choices.value != test.value, "empty_bins": empty}
 
-        return Problem(task.data, score, partial(run_study, task))
-
-    return np.bincount(documents), problem_of
-
-
-def _learner(load, name, _):
-    table = load()
-    features, learner = tasks.learner(table, name)
-    documents, labels = _documents(table), table.label.to_numpy().astype(str)
-
-    def problem_of(kept):
-        rows = np.flatnonzero(np.isin(documents, kept))
-        x, y, groups = features[rows], labels[rows], _documents(table.iloc[rows])
-
-        def score(training, test):
-            guesses = learner.fit(x[training.rows], y[training.rows]).predict(x[test.rows])
-            return {"error": guesses != y[test.rows]}
-
-        given = groups if "document" in table else None
-        study = partial(run_study, LearnerTask(Fitter.of(learner, (x, y)), (x, y), given, False))
-        return Problem(Documents.of_groups(groups), score, study)
+        return Problem(task.data, score, partial(_study, task_of))
 
     return np.bincount(documents), problem_of
 

@@ -87,4 +87,6 @@ def test_the_demo_shows_the_forecast_beside_the_truth(cli, peer):
     assert (result["pilot"]["documents"], result["whole"]["documents"]) == (25, 249)
     (ahead,) = result["pilot"]["metrics"]["cross_entropy"]["forecast"]
     assert ahead["instances"] == result["whole"]["instances"]
-    assert ahead["low"] < result["whole"]["metrics"]["cross_entropy"]["now"] < ahead["high"]
+    # One 90% interval may miss, and the weights must not be tuned until this one holds.
+    today, truth = (result[it]["metrics"]["cross_entropy"]["now"] for it in ("pilot", "whole"))
+    assert abs(ahead["value"] - truth) < (today - truth) / 4

@@ -19,9 +19,9 @@ def holds(result, name, today, tenfold):
     return now.low <= today <= now.high, ahead.low <= tenfold <= ahead.high
 
 
-def check(trial, least=LEAST):
+def check(trial):
     held = np.sum([trial(np.random.default_rng(seed)) for seed in range(SEEDS)], axis=0)
-    assert held.min() >= least, held
+    assert held.min() >= LEAST, held
 
 
 def two_clouds(random, rows=3000):
@@ -54,9 +54,12 @@ def test_a_function_that_gives_one_number(rows):
     )
 
 
-def words(random, count, exponent=1.2):
-    """An open vocabulary. A closed one is seen late, as the manual says."""
-    return random.zipf(exponent, count) % 10**6
+def words(random, count, exponent=1.2, types=None):
+    """From an open vocabulary, or a closed one of so many types."""
+    if types is None:
+        return random.zipf(exponent, count) % 10**6
+    weights = np.arange(1, types + 1) ** -exponent
+    return random.choice(types, count, p=weights / weights.sum())
 
 
 def holds_ahead(result, name, tenfold):
@@ -64,33 +67,33 @@ def holds_ahead(result, name, tenfold):
     return [ahead.low <= tenfold <= ahead.high]
 
 
-def test_bins():
-    """The weights are fitted across tasks, so each seed is another task.
-
-    On these Zipf bins the forecast is a little too hopeful: it holds 30 times, and not 36.
-    """
+@pytest.mark.parametrize("types", [None, 3000])
+def test_bins(types):
+    """The weights are fitted across tasks, so each seed is another task."""
 
     def trial(random):
         exponent, labels = random.uniform(1.1, 1.6), random.integers(2, 6)
         noise = random.uniform(0, 0.2)
 
         def rows(count):
-            word = words(random, count, exponent)
+            word = words(random, count, exponent, types)
             return {"word": word, "y": (word + (random.random(count) < noise)) % labels}
 
         truth = enuf.train(rows(30_000), label="y", bins="word").evaluate(rows(100_000)).error
         return holds_ahead(enuf.forecast(rows(3000), label="y", bins="word"), "error", truth)
 
-    check(trial, least=28)
+    check(trial)
 
 
-@pytest.mark.parametrize(("memory", "seeds"), [(None, SEEDS), ("1M", 4)])
-def test_text(memory, seeds):
+@pytest.mark.parametrize(
+    ("memory", "seeds", "types"), [(None, SEEDS, None), (None, SEEDS, 3000), ("1M", 4, None)]
+)
+def test_text(memory, seeds, types):
     """A study in parts is slow, and gives the curves of one in memory. A few seeds do for it."""
     random, options = np.random.default_rng(SEEDS), {"order": 2, "vocab_size": 10**6}
 
     def text(count):
-        return words(random, (count, 20)).tolist()
+        return words(random, (count, 20), types=types).tolist()
 
     truth = enuf.train(text(5000), **options).score(text(10_000)).cross_entropy
     results = (enuf.forecast(text(500), memory=memory, **options) for _ in range(seeds))

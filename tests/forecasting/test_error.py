@@ -41,3 +41,10 @@ def test_drift_takes_away_the_gain_and_no_more():
     error = result.metrics["error"]
     assert any("drifts" in warning for warning in result.warnings)
     assert all(error.now < ahead.high <= error.band[0].high for ahead in error.forecast)
+
+
+def test_the_size_for_a_target_hardly_depends_on_the_seed():
+    columns = table(np.random.default_rng(1).zipf(1.4, 4000) % 10**6)
+    target = {"error": error_of(columns).metrics["error"].forecast[1].value}
+    sizes = [error_of(columns, target=target, seed=seed).target.instances for seed in range(1, 6)]
+    assert max(sizes) < 1.5 * min(sizes)

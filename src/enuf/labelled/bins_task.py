@@ -26,6 +26,8 @@ from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.score import project_metric, project_rate
 from enuf.forecasting.extrapolating.unseen import project_unseen
 from enuf.forecasting.measuring.curves import Scorer
+from enuf.forecasting.measuring.designs import rotation
+from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.measuring.pilot import Evidence, Pilot, drift_of_unseen
 from enuf.forecasting.measuring.rarefaction import spectrum_of
 from enuf.forecasting.results import Source
@@ -48,6 +50,7 @@ _DATA = "too little data: more can remove it"
 _BINS = "the bins: only better indicators can remove it"
 _EITHER = "either: too many bins are rare to tell which"
 _KEPT_CHAINS = 8
+_ROWS_IN_DEALS = 200_000
 _SETTLED = 0.5  # where the floor's bracket spans more of the error, its estimate is a guess
 _LEAST_EFFECT = 0.002  # on a flat curve, a smaller rise in error matches any size
 
@@ -106,7 +109,9 @@ class BinsTask(RowsTask[LabelledInstances]):
         opens = None if placed.position is None else placed.position == 0
 
         def losses(training: LabelledInstances, test: LabelledInstances) -> dict[str, Any]:
-            decider = tuned.decider(self.binning.chain, replace(training, placed=placed).count())
+            # Each run breaks ties in its own way, so that their luck averages out of the curve.
+            rule = replace(tuned, seed=tuned.seed + int(training.rows.sum()))
+            decider = rule.decider(self.binning.chain, replace(training, placed=placed).count())
             choices = own = decider.decide(placed, test.rows, goal.needs_probabilities)
             if (
                 self._candidates
@@ -127,7 +132,16 @@ class BinsTask(RowsTask[LabelledInstances]):
     def measure(self, folds: Folds[LabelledInstances], pilot: Pilot) -> Evidence:
         # Made once here, and not by each thread that first needs them.
         _ = self._trained_on.finest, self._trained_on.layout
-        return super().measure(folds, pilot)
+        deals = min(self.effort.deals, _ROWS_IN_DEALS // max(folds.instances, 1))
+        costly = self._candidates or self.rule.estimator  # each deal would choose or tune anew
+        if deals <= self.effort.rounds or costly or self.holdout.is_forward:
+            return super().measure(folds, pilot)
+        # On small data, which rows share a fold moves the curve more than the folds' order does.
+        once = replace(self.effort, rounds=1)
+        dealt = (self.deal(folds.seed * deals + each) for each in range(deals))
+        found = [self.curves(each, rotation(each, once)) for each in dealt]
+        names = (name for name in found[0] if all(name in each for each in found))
+        return Evidence(pilot, {name: Curve.mean([it[name] for it in found]) for name in names})
 
     def shuffled_drift(self, folds: Folds[LabelledInstances], evidence: Evidence) -> float:
         across, pilot, curves = self.across(folds), evidence.pilot, evidence.curves

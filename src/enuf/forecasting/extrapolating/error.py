@@ -6,7 +6,7 @@ from enuf.base.arrays import Floats
 from enuf.forecasting.extrapolating.blend import Blend, box_cox, trend_of
 from enuf.forecasting.extrapolating.projection import FACTORS, STEPS, Projection
 from enuf.forecasting.extrapolating.score import project_rate
-from enuf.forecasting.extrapolating.unseen import project_unseen, unseen_ahead
+from enuf.forecasting.extrapolating.unseen import UnseenRate
 from enuf.forecasting.extrapolating.weights import WEIGHTS
 from enuf.forecasting.measuring.pilot import Evidence
 from enuf.theory.floor import Floor
@@ -19,9 +19,8 @@ _SPARSE = (0.7, 0.9)  # the empty-bin mass over which the curve takes over from 
 def project_error(evidence: Evidence, floor: Floor) -> Projection:
     """A better forecast than the curve alone gives, once the floor is known."""
     curve = evidence.curves["error"]
-    lines = np.array(error_blend(evidence, floor).lines(WEIGHTS["error"]))
-    # While the finest bins are nearly all empty, the coarser levels do the learning. The empty
-    # bins then say little about it, and the curve itself says more.
+    lines = error_blend(evidence, floor).lines(WEIGHTS["error"])
+    # Where nearly all the finest bins are empty, they say little, and the curve itself says more.
     sparse = np.interp(evidence.curves["empty_bins"].values[-1], _SPARSE, (0, 1))
     plain = project_rate("error", curve, evidence.pilot)
     value, low, high = lines + sparse * np.minimum([plain.value, plain.low, plain.high] - lines, 0)
@@ -36,7 +35,8 @@ def error_blend(evidence: Evidence, floor: Floor) -> Blend:
     curves, pilot = evidence.curves, evidence.pilot
     error, empty = curves["error"], curves["empty_bins"]
     trend = trend_of(error, pilot.instances, error.values, reach=0.6)
-    rate, earlier = (unseen_ahead(empty, pilot, lag) for lag in (0, _FEW_INSTANCES))
+    unseen = UnseenRate.of(empty, pilot)
+    rate, earlier = unseen.expected(), unseen.expected(_FEW_INSTANCES)
     when_empty, prior = curves["error_when_empty"].values, _PRIOR_INSTANCES / pilot.instances
     penalties = (when_empty + prior * error.values) / (empty.values + prior) - (
         error.values - when_empty + prior * error.values
@@ -48,12 +48,11 @@ def error_blend(evidence: Evidence, floor: Floor) -> Blend:
         "with rare bins": room * _shrinking(earlier, prior),
         "bins that fill": max(penalty, 0) * (rate - rate[0]),
     }
-    ends = project_unseen("", empty, pilot)
-    spread = (ends.high - ends.low - (ends.high[0] - ends.low[0])).clip(0) / 2
     deviations = {
-        "empty bins": spread * min(max(penalty, room / (rate[0] + prior)), 1),
+        "empty bins": unseen.doubt() * min(max(penalty, room / (rate[0] + prior)), 1),
         "floor": (floor.high - floor.low) * -np.expm1(-STEPS / 3),
         "distance": box_cox(0.2),
+        "sparse": rate[0] * trend.level * STEPS,
     }
     return Blend(trend, error.noise, pilot, terms, own_deviations=deviations)
 

@@ -3,14 +3,16 @@
 On the probit scale, an unseen rate falls along a nearly straight line in the logarithm of size.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enuf.base.arrays import Floats
-from enuf.forecasting.extrapolating.blend import Blend, Trend, box_cox, fading, trend_of
+from enuf.forecasting.extrapolating.blend import Blend, Trend, box_cox, level_of_few, trend_of
+from enuf.forecasting.extrapolating.mixture import outlook_of
 from enuf.forecasting.extrapolating.projection import FACTORS, STEPS, Projection
 from enuf.forecasting.extrapolating.weights import WEIGHTS
 from enuf.forecasting.measuring.measurement import Curve
@@ -19,9 +21,7 @@ from enuf.forecasting.measuring.rarefaction import Rarefaction
 
 _NORMAL = NormalDist()
 _PSEUDOCOUNT = 0.2  # keeps rates of 0 and 1 on the scale
-_LEAST_UNSEEN = 5
-_FLATNESSES = np.linspace(0.05, 1, 20)
-_SKEWED, _FLAT = 0.55, 0.85
+_PRECISE = 0.02  # with more noise than this, in probits, the latest bend is chance
 
 
 def to_probit(rates: ArrayLike, instances: int) -> Floats:
@@ -37,62 +37,68 @@ def from_probit(probits: ArrayLike, instances: int) -> Floats:
 def unseen_blend(curve: Curve, pilot: Pilot) -> Blend:
     probits = to_probit(curve.values, pilot.instances)
     level, slope = trend_of(curve, pilot.instances, probits, reach=0.4)
-    earlier = trend_of(curve, pilot.instances, probits, reach=1.5).slope
+    latest = trend_of(curve, pilot.instances, probits, reach=0.2).slope
     slope, rate = min(slope, 0), _NORMAL.cdf(level)
+    density = max(_NORMAL.pdf(level), 1e-15)
+    noise = min(max(curve.noise, np.sqrt(rate * (1 - rate) / pilot.instances)) / density, 1)
+
+    if_open, if_closed, closed = slope * STEPS, slope * STEPS, 0.0
+    if outlook := outlook_of(curve, pilot.instances):
+        ahead = to_probit(rate * np.array([outlook.if_open, outlook.if_closed]), pilot.instances)
+        if_open, if_closed = ahead - ahead[:, :1]
+        closed = outlook.closed * (pilot.documents >= FEW_DOCUMENTS)
+    late = STEPS - box_cox(0.5)
     terms = {
         "slope": slope * box_cox(0.5),
-        "bend": (slope - min(earlier, 0)) * box_cox(0.5),
+        "mixture": if_open,
+        "bend": (min(latest, 0) - slope) * box_cox(0.3) / (1 + (noise / _PRECISE) ** 2),
         # What the pilot's own slope says fades, and the slope usual in language takes over.
-        "usual slope": max(10 * slope, -1) * (STEPS - box_cox(0.5)),
-        "repeats": slope * box_cox(0.3) * np.sqrt(pilot.repeats),
+        "usual slope": max(10 * slope, -1) * late,
+        "repeats": slope * box_cox(0.1) * np.sqrt(pilot.repeats),
     }
-    flat, finite = _running_out(curve, pilot)
-    plunge = to_probit(finite, pilot.instances)
-    plunge = np.minimum(plunge - plunge[0], slope * STEPS)
-    noise = max(curve.noise, np.sqrt(rate * (1 - rate) / pilot.instances))
     return Blend(
         Trend(level, slope),
-        min(noise / max(_NORMAL.pdf(level), 1e-15), 1),
+        noise,
         pilot,
-        {name: (1 - flat) * gain for name, gain in terms.items()},
-        known=flat * plunge,
+        {name: (1 - closed) * gain for name, gain in terms.items()},
+        known=closed * if_closed,
         own_deviations={
-            "running out": plunge - slope * STEPS,
+            "level of few": level_of_few(min(curve.noise / density, 1), pilot),
+            "may be closed": np.sqrt(closed * (1 - closed)) * (if_closed - if_open),
             "distance when rare": (1 - rate) ** 8 * STEPS,
         },
     )
 
 
-def _running_out(curve: Curve, pilot: Pilot) -> tuple[float, Floats]:
-    """How sure it is that the types are a finite, flat set, and the unseen rate ahead if so.
+@dataclass(frozen=True)
+class UnseenRate:
+    """An unseen rate's future, for the forecasts that build on it."""
 
-    Fits u = c exp(-a m^r). Equally likely types give r = 1, and language gives under 0.5.
-    """
-    usable = curve.values * pilot.instances > _LEAST_UNSEEN
-    if usable.sum() < 4 or pilot.documents < FEW_DOCUMENTS:
-        return 0, 0 * STEPS
-    sizes, rates = curve.instances[usable] / pilot.instances, curve.values[usable]
-    weights = np.sqrt(fading(np.log(sizes), 1) * np.minimum(rates * pilot.instances, 200))
-    fits = [np.polyfit(sizes**r, np.log(rates), 1, w=weights, full=True) for r in _FLATNESSES]
-    best = int(np.argmin([fit[1].sum() for fit in fits]))
-    flatness, (fall, log_c) = _FLATNESSES[best], fits[best][0]
-    if fall > -1e-9:
-        return 0, 0 * STEPS
-    sure = float(np.clip((flatness - _SKEWED) / (_FLAT - _SKEWED), 0, 1))
-    return sure, np.exp(np.minimum(log_c + fall * FACTORS**flatness, 0))
+    blend: Blend
 
+    @classmethod
+    def of(cls, curve: Curve, pilot: Pilot) -> Self:
+        return cls(unseen_blend(curve, pilot))
 
-def unseen_ahead(curve: Curve, pilot: Pilot, lag: float = 0) -> Floats:
-    """The expected rate at each of STEPS, or `lag` log steps before each."""
-    blend = unseen_blend(curve, pilot)
-    level, slope = blend.trend
-    ahead = np.interp(STEPS - lag, STEPS, blend.change(WEIGHTS["unseen"]))
-    return from_probit(level + ahead + slope * np.minimum(STEPS - lag, 0), pilot.instances)
+    def expected(self, lag: float = 0) -> Floats:
+        """At each of STEPS, or `lag` log steps before each."""
+        level, slope = self.blend.trend
+        ahead = np.interp(STEPS - lag, STEPS, self.blend.change(WEIGHTS["unseen"]))
+        probits = level + ahead + slope * np.minimum(STEPS - lag, 0)
+        return from_probit(probits, self.blend.pilot.instances)
+
+    def lines(self) -> Floats:
+        """The forecast, and the low and the high end of its interval."""
+        return from_probit(self.blend.lines(WEIGHTS["unseen"]), self.blend.pilot.instances)
+
+    def doubt(self) -> Floats:
+        """How far the low end falls beyond the forecast's fall."""
+        value, low, _ = self.lines()
+        return np.maximum(value - low - (value[0] - low[0]), 0)  # type: ignore[no-any-return]
 
 
 def project_unseen(label: str, curve: Curve, pilot: Pilot) -> Projection:
-    lines = from_probit(unseen_blend(curve, pilot).lines(WEIGHTS["unseen"]), pilot.instances)
-    return Projection(label, "rate", curve, pilot.instances, *lines)
+    return Projection(label, "rate", curve, pilot.instances, *UnseenRate.of(curve, pilot).lines())
 
 
 def project_types(words: Rarefaction, types: int, pilot: Pilot) -> Projection:

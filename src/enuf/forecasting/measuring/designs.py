@@ -26,6 +26,8 @@ class Effort:
     """The most instances tested at each size."""
     rounds: int = 4
     """The most times that the whole curve is measured, each with the folds in a new order."""
+    deals: int = 24
+    """The most times that small data is dealt into new folds instead, where runs cost little."""
 
 
 class Run(NamedTuple):

@@ -76,6 +76,13 @@ class Curve:
         widening = max(student_t(freedom) / student_t(FOLDS - 1), 1)
         return cls(sizes, values, float(np.sqrt(variance)) * widening)
 
+    @classmethod
+    def mean(cls, curves: Sequence[Self]) -> Self:
+        """Of curves that were measured on the same data, at the larger sizes that all have."""
+        shared = slice(-min(len(each.values) for each in curves), None)
+        sizes, values = np.mean([(it.instances[shared], it.values[shared]) for it in curves], 0)
+        return cls(sizes, values, float(np.mean([each.noise for each in curves])))
+
 
 def spread_of(rounds: Sequence[tuple[Floats, Floats]]) -> Spread:
     """From each round's scores, one a run, and how many instances each run was tested on."""

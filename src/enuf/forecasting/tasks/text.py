@@ -234,7 +234,7 @@ def _rarefy_orders(folds: Folds[NgramInstances], counts: Counts) -> Iterator[Rar
 
 
 def _sources(curves: dict[str, Curve], order: int) -> tuple[Source, ...]:
-    shares, bits = by_match(curves, order)
+    shares, bits = (each[:, -1] for each in by_match(curves, order))
     causes = {
         "words never seen": slice(0, 1),
         f"known words in {order}-grams never seen": slice(1, order),
