@@ -84,6 +84,8 @@ def test_pruning_fills_a_size_in_bytes(model, tmp_path, name, compact):
     enuf.prune(model, size=f"{most}B", compact=compact, output=path)
     assert 0.98 * most < path.stat().st_size <= most
     assert enuf.prune(model, size="5MB", compact=compact).sizes == model.sizes
+    with pytest.raises(enuf.UsageError, match="such as 5MB"):
+        enuf.prune(model, size="5XB")
     with pytest.raises(enuf.UsageError, match="bytes that the unigrams take"):
         enuf.prune(model, size="0.1KB", compact=compact, output=path)
 

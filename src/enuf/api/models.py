@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import combinations, starmap
 from typing import Any, Unpack
@@ -69,10 +70,7 @@ def prune(model: Given, **given: Unpack[groups.PruneOptions]) -> Model | PackedM
     A size such as "5MB" is that of the output, or of an .enuf file if there is none.
     """
     options = settle(given, groups.PruneOptions, "prune")
-    threshold, size = options["threshold"], options["size"]
-    in_bytes = isinstance(size, str) and size.strip().upper().endswith("B")
-    if isinstance(size, str):
-        size = (byte_count(size) if in_bytes else 0) or whole("size", size)
+    threshold, (size, in_bytes) = options["threshold"], _size(options["size"])
     check_target(threshold, size)
     edited = _edited(model, options)
     if size and in_bytes:
@@ -137,6 +135,17 @@ def mix(*models: Given, **given: Unpack[groups.MixOptions]) -> Mixture:
     if output is not None:
         mixture.save(output)
     return mixture
+
+
+def _size(given: int | str | None) -> tuple[int | None, bool]:
+    """A size to prune to, and whether it is in bytes."""
+    if not isinstance(given, str):
+        return given, False
+    if given.strip().upper().endswith("B") and byte_count(given):
+        return byte_count(given), True
+    with suppress(UsageError):
+        return whole("size", given), False
+    raise UsageError(f"size must be a number of n-grams, or of bytes such as 5MB, not {given!r}")
 
 
 def _edited(given: Given, options: Mapping[str, Any]) -> Model:
