@@ -1,16 +1,17 @@
 """Back-tests of the advice on which data to buy.
 
-python -m benchmarks.buying [chosen] [budget] [labels] [pool]
+python -m benchmarks.buying [chosen] [budget] [sources] [labels] [pool]
 
 `labels` needs cleanlab.
 """
 
+import re
 import sys
 
 import numpy as np
 
 import enuf
-from benchmarks.harness import ENUF, SCRATCH, header, row, run
+from benchmarks.harness import DATA, ENUF, SCRATCH, header, row, run
 from benchmarks.learners import LABELLED, frame, sets, simulated_texts
 from enuf.buying.saving import grow
 from enuf.buying.suspects import likely_wrong
@@ -101,6 +102,24 @@ def budget():
         )
 
 
+def sources():
+    """Each genre of Brown in turn is the test. The pilot has half of every other genre's files."""
+    genres = {}
+    for path in sorted((DATA / "brown").glob("c[a-r][0-9][0-9]")):
+        genres.setdefault(path.name[1], []).append(re.sub(r"/\S+", "", path.read_text().lower()))
+    hits = []
+    for genre, test in genres.items():
+        others = [it for name, it in genres.items() if name != genre and len(it) >= 16]
+        pilot, options = [it[::2] for it in others], {"order": 2, "vocab_size": 10**6}
+        first = enuf.forecast(*pilot, test=test, by="source", **options).slices[0].name
+        # The truth is what eight more files of about 2,000 words gain.
+        bits = [
+            enuf.train(*pilot, it[1::2][:8], **options).score(test).cross_entropy for it in others
+        ]
+        hits.append(int(first.split()[-1]) - 1 in np.argsort(bits)[:2])
+    print(f"\nThe source ranked first is among the best two for {sum(hits)} of {len(hits)} genres")
+
+
 def labels():
     """A tenth of the labels are changed at random. Both lists come from the same probabilities."""
     from cleanlab.filter import find_label_issues
@@ -133,5 +152,5 @@ def pool():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["chosen", "budget", "labels", "pool"]:
+    for name in sys.argv[1:] or ["chosen", "budget", "sources", "labels", "pool"]:
         globals()[name]()

@@ -83,7 +83,7 @@ def lcdb():
                     own = {
                         "task": f"{name} {metric} {dataset} {seed}",
                         "is_mean": seed == "mean",
-                        "weight": weight * (1 if seed == "mean" else 0.07),
+                        "weight": weight * (1 if seed == "mean" else 0.12),
                     }
                     records.append(_record(run, truth, step, **known, **own))
     return _bank(records)

@@ -4,6 +4,8 @@ import numpy as np
 
 from enuf.forecasting.extrapolating.encoding import OCTAVES, POINTS, Curves
 from enuf.forecasting.extrapolating.score import as_curves
+from enuf.forecasting.extrapolating.unexplained import Unexplained
+from enuf.metrics.regression import RMSE
 from scripts.prior.bank import LENGTH
 
 
@@ -134,8 +136,14 @@ class Own:
     """Draws from our own learners' pilots."""
 
     def __init__(self, pilots):
-        curves, futures = [], []
+        # A simulation says less of real data than real data does.
+        weights = np.array([0.25 if each[0].startswith("simulation") else 1 for each in pilots])
+        self.chances, curves, futures = weights / weights.sum(), [], []
         for _, scale, curve, signals, truth in pilots:
+            if scale.unit == "score":
+                shares = Unexplained(RMSE, signals.baseline)
+                scale, signals = shares.SCALE, shares.signals(signals)
+                curve, truth = shares.of(curve), shares.of(truth)
             curves.append(as_curves(scale, curve, signals)[0])
             ahead = np.interp(
                 curves[-1].octave[0, -1] + OCTAVES,
@@ -150,7 +158,7 @@ class Own:
         )
 
     def draw(self, count, random):
-        rows = random.integers(len(self.future), size=count)
+        rows = random.choice(len(self.future), count, p=self.chances)
         curves = Curves._make(each[rows] for each in self.curves)
         times = np.exp(random.normal(0, 0.15, (count, 1)))
         scaled = {it: getattr(curves, it) * times for it in ("loss", "training", "rival")}

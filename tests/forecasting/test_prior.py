@@ -31,6 +31,11 @@ def test_a_clean_power_law_is_continued():
     assert found.value == pytest.approx(0.1 + 3 * 40_000**-0.45, abs=0.02)
 
 
+def test_a_perfect_score_has_reached_any_target():
+    found = enuf.forecast(curve={"size": SIZES, "error": [0.1, 0.02, 0, 0, 0]}, target="error=0")
+    assert found.target.verdict == "reached"
+
+
 def test_the_unit_and_the_direction_of_a_score_do_not_matter():
     error, percent = ahead({"error": ERRORS}), ahead({"accuracy": 100 - 100 * ERRORS}, "accuracy")
     assert (percent.value, percent.low) == pytest.approx(

@@ -165,6 +165,14 @@ def test_features_and_ignore_choose_the_columns(tables):
     assert enuf.forecast(data, label="y", features=["code", "a"]).metrics["error"].now == 0
 
 
+def test_odd_cells_matter_only_in_a_column_that_is_learnt_from(tables):
+    data = tables.rings(200) | {"weight": [f"{n} {'kg' if n % 3 else 'lb'}" for n in range(200)]}
+    with pytest.raises(enuf.DataError, match="'weight'"):
+        enuf.forecast(data, label="y", learner="linear")
+    for options in {"bins": "colour"}, {"features": "a", "learner": "linear"}:
+        assert enuf.forecast(data, label="y", **options).instances == 200
+
+
 def test_the_answer_does_not_depend_on_the_threads(tables):
     one, two = (enuf.forecast(tables.rings(600), label="y", threads=it).to_dict() for it in (1, 2))
     assert one == two

@@ -1,23 +1,20 @@
 """`enuf.forecast`: one verb for text, labelled rows, any learner, and curves measured elsewhere."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, Unpack
 
 from enuf.api import options as shared
 from enuf.api import verb_options as groups
-from enuf.api.text import estimator_of, forecast_vocabulary, inputs_of, recipe_of
+from enuf.api.text import inputs_of
+from enuf.api.text_forecast import study_text
 from enuf.api.verb import pick, settle, verb
-from enuf.base.errors import UsageError, check_whole
+from enuf.base.errors import OptionError, UsageError
 from enuf.base.work import working
 from enuf.forecasting.answer import Question
 from enuf.forecasting.study import Study, run_study
-from enuf.forecasting.tasks import next_word, text
 from enuf.forecasting.tasks.any_learner import LearnerTask, of_function
 from enuf.forecasting.tasks.scikit_learn import Fitter
-from enuf.forecasting.tasks.text_in_parts import study_within
 from enuf.report.result import Forecast
-from enuf.scale.job import Job, Resources
 
 Given = Mapping[str, Any]
 
@@ -48,7 +45,7 @@ def forecast(*data: Any, **options: Unpack[groups.ForecastOptions]) -> Forecast:
     elif "label" in options:
         study = _of_table
     else:
-        study, data = _of_text, tuple(inputs_of(data))
+        study, data = study_text, tuple(inputs_of(data))
     if (report := asked["report"]) is not None:
         from enuf.report.html import check_report, title_of
 
@@ -61,23 +58,12 @@ def forecast(*data: Any, **options: Unpack[groups.ForecastOptions]) -> Forecast:
                 *getattr(maps, "values", list)(),
             ],
         )
-    result = Forecast.of(study(data, question, options), question)
+    if asked["unit"] is not None and options.get("by") is not None:
+        raise OptionError("unit", "cannot go with by")
+    result = Forecast.of(study(data, question, options).in_unit(asked["unit"]), question)
     if report is not None:
         result.save_report(report, title=title_of(data or [options["curve"]], options.get("label")))
     return result
-
-
-def _of_text(inputs: tuple[Any, ...], question: Question, given: Given) -> Study:
-    options = settle(given, groups.TextForecast, "text; for labelled data, name the label")
-    if (top := options["top"]) is not None:
-        check_whole("top", top, 1, next_word.MOST_TOP)
-    question.check_metric(text.METRICS + (next_word.METRICS if top else ()))
-    estimator = estimator_of(options)
-    recipe = recipe_of(options)
-    recipe = replace(recipe, vocab_size=forecast_vocabulary(recipe, given.get("vocab_size")))
-    job = Job(inputs, recipe, Resources(**pick(options, shared.Resources)))
-    study = study_within(job, estimator, options["seed"], top)
-    return text.remarking_on_labels(study, inputs, recipe.reading)
 
 
 def _of_table(inputs: tuple[Any, ...], question: Question, given: Given) -> Study:

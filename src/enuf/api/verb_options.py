@@ -25,6 +25,10 @@ class Asking(shared.Goal, Common, total=False):
         float | str | None,
         Option("The price of one instance, such as 0.05 or '$0.05'.", metavar="PRICE"),
     ]
+    unit: Annotated[
+        str | None,
+        Option("Count sizes and the cost in this unit.", metavar="rows|tokens|sentences|documents"),
+    ]
     round_cost: Annotated[
         float | str | None,
         Option(
@@ -56,13 +60,6 @@ class Direction(TypedDict, total=False):
     ]
 
 
-class TextForecast(Asking, shared.Order, shared.Smoothing, Text, shared.Resources, total=False):
-    vocab_size: Annotated[
-        int, Option("Charge unknown words as one of this many words.", FORECAST_VOCABULARY, int)
-    ]
-    top: Annotated[int | None, Option("Also forecast next-word and top-K error.", None, int, "K")]
-
-
 class Slicing(TypedDict, total=False):
     by: Annotated[
         str | None,
@@ -80,6 +77,15 @@ class Testing(Slicing, total=False):
         int | str | None,
         Option("With --by: split this many new instances among them.", metavar="N"),
     ]
+
+
+class TextForecast(
+    Asking, Testing, shared.Order, shared.Smoothing, Text, shared.Resources, total=False
+):
+    vocab_size: Annotated[
+        int, Option("Charge unknown words as one of this many words.", FORECAST_VOCABULARY, int)
+    ]
+    top: Annotated[int | None, Option("Also forecast next-word and top-K error.", None, int, "K")]
 
 
 class TableForecast(Asking, Testing, shared.Learning, total=False):

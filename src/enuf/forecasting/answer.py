@@ -132,12 +132,15 @@ def _worsening(projections: dict[str, Projection]) -> Iterator[str]:
 
 def _metric(projection: Projection, factors: tuple[float, ...], reach: float) -> MetricForecast:
     curve = zip(projection.curve.instances, projection.curve.values, strict=True)
+    today = projection.stopped or projection.at(1)
     grid = np.geomspace(1, min(reach, MOST_FACTOR), 41) if factors else np.empty(0)
     return MetricForecast(
         projection.label,
         projection.unit,
         projection.rising,
         projection.now,
+        today.low,
+        today.high,
         tuple(Point(_shown(size), float(value)) for size, value in curve),
         tuple(map(projection.at, factors)),
         tuple(map(projection.at, grid.tolist())),

@@ -37,6 +37,8 @@ class MetricForecast:
     """Whether more data raises it."""
     now: float
     """The value expected on a new document after training on all the input."""
+    now_low: float
+    now_high: float
     curve: tuple[Point, ...]
     forecast: tuple[Estimate, ...]
     """One for each factor asked for; none when there is too little data."""

@@ -6,6 +6,7 @@ from typing import Any, Generic, Self
 
 import numpy as np
 
+from enuf.base.errors import OptionError
 from enuf.data.folds import Data, Folds, deal
 from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.measuring.curves import (
@@ -44,6 +45,8 @@ class Study:
     """Further sentences for the verdict."""
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    units: dict[str, int] = field(default_factory=dict)
+    """The size of the data in other units."""
     model: str = ""
     """Which model the forecast is for, in words, where that was for us to choose."""
     learner: str | None = None
@@ -68,6 +71,15 @@ class Study:
             warnings=pilot.warnings(),
             evidence=evidence,
         )
+
+    def in_unit(self, unit: str | None) -> Self:
+        """New data is taken to have as many instances in each of the unit as this has."""
+        if unit is None:
+            return self
+        counts = {self.noun: self.instances, "documents": self.documents} | self.units
+        if unit not in counts:
+            raise OptionError("unit", f"must be {' or '.join(counts)} for this data, not {unit!r}")
+        return replace(self.resized(counts[unit]), noun=unit)
 
     def resized(self, instances: int) -> Self:
         """The same curves with every size in proportion, as in another unit."""

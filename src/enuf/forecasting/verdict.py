@@ -37,11 +37,13 @@ def _outlook(forecast: Answer, metric: MetricForecast, model: str) -> str:
     if metric.unit == "bits":
         label, show = "perplexity", lambda value: f"{2**value:,.{int(value < 6.64)}f}"
         now, then = f"{show(metric.now)} ({now})", f"{show(ahead.value)} ({then})"
+    ends = show(metric.now_low), show(metric.now_high)
+    sure = f", likely {ends[0]} to {ends[1]}" if ends[0] != ends[1] else ""
     size, more = f"today's {forecast.instances:,}", "as many"
     if metric.stops_at:
         size, more = f"{metric.stops_at:,}", size
     return (
-        f"With {size} {forecast.noun}, {model and f'{model}, and its '}{label} is {now}. "
+        f"With {size} {forecast.noun}, {model and f'{model}, and its '}{label} is {now}{sure}. "
         f"With {round(ahead.factor, 1):,.7g} times {more}, expect {then}, "
         f"likely {show(ahead.low)} to {show(ahead.high)}."
     )

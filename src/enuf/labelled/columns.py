@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -24,8 +25,8 @@ Names = str | Sequence[str] | None
 class Columns:
     table: Table
     label: str
-    features: dict[str, Role]
-    others: dict[str, Role]
+    used: Sequence[str]
+    others: Sequence[str]
     """Not learnt from, but they too tell one row from another."""
     is_named: bool
     """Whether the user named the features."""
@@ -58,12 +59,19 @@ class Columns:
         if time and table.sentences is not None:
             raise OptionError("time", "is for a table of rows, not for tagged sequences")
         left = [name for name in table.names if name not in (*labels, *ignored)]
-        roles = roles_of(table, left if table.sentences is None else [])
         chosen = named or [name for name in left if name not in (group, time)]
         if table.sentences is not None:  # the other columns are annotations, which new text lacks
             chosen = named or match_names("word", chosen) or chosen[:1]
-        used = {name: roles.pop(name, "category") for name in chosen if name not in ignored}
-        return cls(table, ",".join(labels), used, roles, bool(named), group, time)
+        used = [name for name in chosen if name not in ignored]
+        others = [name for name in left if name not in used]
+        return cls(table, ",".join(labels), used, others, bool(named), group, time)
+
+    @cached_property
+    def features(self) -> dict[str, Role]:
+        """The roles of the columns that are learnt from."""
+        if self.table.sentences is not None:
+            return dict.fromkeys(self.used, "category")
+        return roles_of(self.table, self.used)
 
     def holdout(self, labels: Labels) -> Holdout:
         """Of the rows that have a label."""
@@ -74,8 +82,7 @@ class Columns:
         is_test = rows >= self.first_test
         if not (labels.known & is_test).any() or not (labels.known & ~is_test).any():
             raise DataError(f"{self.table.name}: the test set and the other rows both need labels")
-        plain = replace(self, time=None)
-        training, test = (plain._holdout(labels, labels.known & it) for it in (~is_test, is_test))
+        training, test = (self._holdout(labels, labels.known & it) for it in (~is_test, is_test))
         seen = self._seen_in_training(labels, is_test)
         notice = f"{seen:.1%} of the test set also stands in the training data."
         return replace(training, notices=(notice,) * bool(seen), test=test.documents, overlap=seen)
@@ -86,16 +93,15 @@ class Columns:
                 table_rows(self.table, self._roles, _series(labels), np.arange(len(is_test)))
             )
             return float((~is_test[first])[is_test].mean())
-        words = self.table.column(next(iter(self.features))).ids + 1
+        words = self.table.column([*self.used, *self.others][0]).ids + 1
         first = find_copies(words, np.append(self.table.sentences, len(words)))
         is_test = is_test[self.table.sentences]
         return float((~is_test[first])[is_test].mean())
 
-    @property
+    @cached_property
     def _roles(self) -> dict[str, Role]:
-        return {
-            name: it for name, it in (self.features | self.others).items() if name != self.group
-        }
+        others = roles_of(self.table, [it for it in self.others if it != self.group], lenient=True)
+        return {name: it for name, it in self.features.items() if name != self.group} | others
 
     def _holdout(self, labels: Labels, known: Array) -> Holdout:
         if self.table.sentences is not None:

@@ -6,14 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from enuf.base.arrays import Floats
-from enuf.forecasting.extrapolating.projection import FACTORS, Projection
+from enuf.forecasting.extrapolating.projection import Projection
 from enuf.forecasting.extrapolating.score import project_metric
 from enuf.forecasting.extrapolating.signals import Signals, best_of
 from enuf.forecasting.measuring.measurement import Curve
 from enuf.forecasting.measuring.pilot import Evidence
 from enuf.metrics.metric import Metric
 
-_BEHIND = 1.03
+_BEHIND, _LEVEL = 1.03, 0.03
+_WIDENING = 1.15  # real tables surprise more than the pilots that the prior learnt from
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,20 @@ class Race(Evidence):
     def signals(self, name: str, learner: str) -> Signals:
         metric, curves = self.metrics[name], self.tested[name]
         others = [curve for other, curve in curves.items() if other != learner]
-        baseline = self.known.baseline if name in ("error", "rmse") else None
+        loss = self.known.baseline
+        baselines = {
+            "error": loss,
+            "accuracy": loss and 1 - loss,
+            "rmse": loss,
+            "mae": loss,
+            "r2": 0,
+        }
         return replace(
             self.known,
             model=learner + self.known.model * (learner == "linear"),
             training=self.trained[name].get(learner),
             rival=best_of(others, curves[learner].instances, metric.higher_is_better),
-            baseline=1 - self.known.baseline
-            if name == "accuracy" and self.known.baseline
-            else baseline,
+            baseline=baselines.get(name),
         )
 
     def projected(self, name: str, learner: str) -> Projection:
@@ -61,16 +67,20 @@ class Race(Evidence):
     def envelope(self, name: str) -> Projection:
         """At each size, the forecast of the learner that is expected to be the best there."""
         metric, each = self.metrics[name], [self.projected(name, it) for it in self.finalists]
-        lines = np.array([[it.value, it.low, it.high] for it in each])
-        lines = lines[self.losses.argmin(axis=0), :, np.arange(len(FACTORS))].T
+        value, *ends = metric.loss(np.array([[it.value, it.low, it.high] for it in each])).swapaxes(
+            0, 1
+        )
+        # Of forecasts that are nearly level, the lowest is likely to be the one that errs.
+        weights = np.exp(
+            -(self.losses / np.maximum(self.losses.min(axis=0), 1e-300) - 1).clip(0, 99) / _LEVEL
+        )
+        value, bad = (np.average(it, 0, weights) for it in (value, np.max(ends, axis=0)))
+        lines = np.array([np.min(ends, axis=(0, 1)), value, bad])
+        lines = value + (lines - value) * np.interp(np.log10(FACTORS), (0, 1), (1, _WIDENING))
         # The best of several scores is also the luckiest, and the chosen curve shows by how much.
-        last = [
-            [self.tested[it][learner].values[-1] for learner in self.finalists]
-            for it in (self.main, name)
-        ]
-        luckiest = last[1][int(self.metrics[self.main].loss(np.array(last[0])).argmin())]
-        luck = metric.loss(self.curves[name].values[-1]) - metric.loss(luckiest)
-        losses = np.sort(metric.loss(lines) + np.maximum(luck, 0), axis=0)
+        last = metric.loss(np.array([it.curve.values[-1] for it in each]))
+        luck = metric.loss(self.curves[name].values[-1]) - np.average(last, 0, weights[:, 0])
+        losses = lines + np.maximum(luck, 0)
         losses[:2] = np.minimum.accumulate(losses[:2], axis=1)
         good, value, bad = metric.from_loss(losses)
         low, high = np.sort([good, bad], axis=0)

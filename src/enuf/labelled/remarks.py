@@ -44,7 +44,10 @@ def put_in_words(
     if labels.kind == "tags":
         sentences = int(np.count_nonzero(dataset.features.opens[dataset.holdout.documents.rows]))
         study = replace(
-            study.resized(sentences), noun="sentences", facts=facts | {"tokens": study.instances}
+            study.resized(sentences),
+            noun="sentences",
+            units={"tokens": study.instances},
+            facts=facts | {"tokens": study.instances},
         )
     return replace(
         study, remarks=(*_overtaking(study, finalists, losses), *_embeddings(study, dataset))
@@ -71,7 +74,8 @@ def baseline_warnings(study: Study, goal: Goal) -> Iterator[str]:
 def harder_end(dataset: Dataset, tests: list[Integers], misses: list[Integers]) -> Iterator[str]:
     """Rows that a model chose are often added at the end, where their errors give them away."""
     holdout, labels = dataset.holdout, dataset.goal.labels
-    if not tests or holdout.is_forward or holdout.test is not None or holdout.is_chosen is not None:
+    is_told = holdout.test is not None or holdout.is_chosen is not None
+    if not tests or is_told or holdout.is_forward or holdout.is_sorted:
         return
     tested, missed = (
         np.bincount(np.concatenate(it), minlength=len(labels.known)) for it in (tests, misses)

@@ -40,7 +40,10 @@ def wants_bins(options: Options) -> bool:
 
 
 def columns_of(table: Table, label: str, options: Options) -> Columns:
-    return Columns.of(table, label, *map(options.get, ("features", "ignore", "group", "time")))
+    columns = Columns.of(table, label, *map(options.get, ("features", "ignore", "group", "time")))
+    if options.get("bins") is None and not options.get("chains"):
+        return columns
+    return replace(columns, used=(), others=[*columns.used, *columns.others])  # the bins say which
 
 
 def dataset_of(columns: Columns, options: Options, kinds: Sequence[LabelKind] = ()) -> Dataset:
@@ -72,5 +75,5 @@ def train_model(
         if best != "bins":
             report("training the model")
             return FeatureModel.fit(dataset, learners[best] if best else dataset.learners[0], seed)
-        columns = replace(columns, features={it: columns.features[it] for it in columns.binnable()})
+        columns = replace(columns, used=columns.binnable())
     return BinsModel.fit(table, bins_of(columns, options), rule_of(options))

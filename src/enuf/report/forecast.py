@@ -44,7 +44,11 @@ def slice_rows(forecast: Answer) -> list[list[str]]:
     main, slices = next(iter(forecast.metrics.values())), forecast.slices or ()
     rows = [["", forecast.noun, "score", "overall gain if doubled", "to buy"]]
     for each in slices:
-        gain = f"{100 * each.gain:.2f} points" if main.unit == "rate" else f"{each.gain:.2g}"
+        gain = (
+            f"{100 * each.gain:.2f} points"
+            if main.unit == "rate"
+            else f"{each.gain:.2g}{' bits' * (main.unit == 'bits')}"
+        )
         score = "" if each.score is None else main.show(each.score)
         rows.append([each.name[-40:], f"{each.instances:,}", score, gain, f"{each.buy or 0:,}"])
     return [row[: 4 + (slices[0].buy is not None)] for row in rows]
@@ -77,7 +81,11 @@ def _table(forecast: Answer, width: int) -> str:
     labels = ["", forecast.noun]
     for metric in metrics:
         labels += [metric.label, "  90% interval"][: 1 + bool(metric.forecast)]
-        stop = f"at {metric.stops_at:,}" if metric.stops_at else ""
+        stop = (
+            f"at {metric.stops_at:,}"
+            if metric.stops_at
+            else interval(metric, metric.now_low, metric.now_high)
+        )
         columns[0] += [metric.show(metric.now), stop][: 1 + bool(metric.forecast)]
         for column, each in zip(columns[1:], metric.forecast, strict=True):
             column += [metric.show(each.value), interval(metric, each.low, each.high)]

@@ -11,7 +11,7 @@ from enuf.base.work import report
 from enuf.data.documents import Documents
 from enuf.data.leaks.equal_rows import find_equal_rows, row_hashes
 from enuf.data.leaks.near_copies import find_copies, firsts_of, join
-from enuf.data.leaks.order import Series, changes_with_order, find_stretches
+from enuf.data.leaks.order import Series, changes_with_order, find_stretches, is_sorted
 
 _AGREEING = 0.9
 _LARGEST_JOINED = 0.25
@@ -44,6 +44,8 @@ class Holdout:
     is_forward: bool = False
     """Whether the documents are in order of time, and tests must come after their training."""
     notices: tuple[str, ...] = ()
+    is_sorted: bool = False
+    """Whether the rows are merely sorted, so that their order says nothing of new rows."""
     test: Documents | None = None
     """The user's own test set. Then nothing else is tested on."""
     overlap: float | None = None
@@ -57,7 +59,9 @@ class Holdout:
         if rows.time is not None:
             return cls(_by_time(rows.time, rows.group), is_whole=True, is_forward=True)
         for name, clock in rows.clocks.items():
-            if rows.group is None and changes_with_order(rows.label.take(_in_order(clock))):
+            if rows.group is None and changes_with_order(
+                rows.label, rows.columns, _in_order(clock)
+            ):
                 notice = f"The label changes with {name}, so each test is on later rows."
                 return cls(_by_time(clock, None), None, True, True, (notice,))
 
@@ -85,7 +89,8 @@ class Holdout:
             strata = strata * _STRATA // (strata.max() + 1)
         order = _in_order(next(iter(rows.clocks.values()), own)[originals])
         documents = Documents(own) if len(originals) == len(own) else Documents.of_groups(first)
-        return cls(documents.take(order), strata[order], True, False, tuple(notices))
+        is_plain = not rows.clocks and is_sorted([rows.label, *rows.columns])
+        return cls(documents.take(order), strata[order], True, False, tuple(notices), is_plain)
 
     def document(self, rows: int) -> Integers:
         """For each of a table's rows, the number of its document."""

@@ -25,7 +25,7 @@ def array_holdout(data: tuple[Any, ...], rows: int, groups: Any) -> Holdout:
     group = None if groups is None else _ids(np.ravel(groups))
     if (table := _as_table(data[0], rows)) is None:
         return Holdout.of(Rows(label, [], group=group))
-    roles = roles_of(table, table.names)
+    roles = roles_of(table, table.names, lenient=True)
     # The learner sees every column, so a serial number works as a clock.
     roles |= {
         it: "time"

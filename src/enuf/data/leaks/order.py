@@ -8,7 +8,7 @@ import numpy as np
 from enuf.base.arrays import Array, Floats, Integers, offsets_of
 from enuf.data.folds import FOLDS
 
-_LEAST_ROWS = 100
+_LEAST_ROWS, _MOST_ROWS, _MOST_COLUMNS = 100, 50_000, 20
 _LEAST_CHANGES = 30
 _FAR_MORE_ALIKE = 0.5
 _LEAST_SHARE, _LEAST_F = 0.02, 4.0  # of the label's variance, and against chance
@@ -37,7 +37,15 @@ class Series(NamedTuple):
         return bool(np.count_nonzero(far) >= _LEAST_CHANGES and near.mean() < share * far.mean())
 
 
-def changes_with_order(label: Series) -> bool:
+def changes_with_order(label: Series, columns: Sequence[Series], order: Integers) -> bool:
+    """Whether the label does, over all the rows or within one half of some column's values."""
+    order = order[:: 1 + len(order) // _MOST_ROWS]
+    halves = (it.values[order] > np.nanmean(it.values[order]) for it in columns[:_MOST_COLUMNS])
+    parts = [order, *(order[each == side] for each in halves for side in (False, True))]
+    return any(_varies(label.take(each)) for each in parts)
+
+
+def _varies(label: Series) -> bool:
     """By an analysis of variance between stretches of rows."""
     rows = len(label.values)
     if rows < _LEAST_ROWS:
@@ -73,6 +81,14 @@ def find_stretches(columns: Sequence[Series], label: Series) -> Integers | None:
     sizes = np.diff([0, *opens, rows])
     within = np.arange(rows) - np.repeat(offsets_of(sizes)[:-1], sizes)
     return np.asarray(within * FOLDS // np.repeat(sizes, sizes))
+
+
+def is_sorted(columns: Sequence[Series]) -> bool:
+    """Whether one of the columns explains the order of the rows."""
+    rows = len(columns[0].values) if columns else 0
+    return rows >= _LEAST_ROWS and any(
+        _is_sorted_within(it, np.zeros(rows, np.int64)) for it in columns
+    )
 
 
 def _sort_keys(columns: Sequence[Series]) -> tuple[list[int], Integers]:

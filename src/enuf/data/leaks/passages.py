@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from enuf.base.arrays import Array, Ids, Integers
+from enuf.base.arrays import Array, Ids, Integers, offsets_of
 from enuf.base.kernel import kernel
 from enuf.data.leaks.near_copies import find_copies
 from enuf.data.text.corpus import Corpus
@@ -17,11 +17,10 @@ _COPIED = 0.8
 def find_repeats(corpus: Corpus) -> tuple[Array, float]:
     """Which documents are copies of earlier text, and the others' share of repeated sentences."""
     word = _LETTERS_A_WORD if corpus.tokenizer.tokenize == "chars" else 1
-    starts = np.append(corpus.sentence_starts, len(corpus.tokens))
-    lengths, firsts = np.diff(starts), np.searchsorted(starts, corpus.documents)
+    hashes, lengths = _sentences(corpus)
+    starts = offsets_of(lengths)
+    firsts = np.searchsorted(starts, corpus.documents)
     owner = np.repeat(np.arange(len(firsts) - 1), np.diff(firsts))
-    hashes = np.empty(len(lengths), np.uint64)
-    _hash_sentences(corpus.tokens, starts, hashes)
 
     # A passage runs from each sentence until it is long enough, or its document ends.
     ends = np.minimum(np.searchsorted(starts, starts[:-1] + _PASSAGE * word), firsts[owner + 1])
@@ -34,6 +33,23 @@ def find_repeats(corpus: Corpus) -> tuple[Array, float]:
     kept = ~copies[owner]
     repeated = _seen_earlier(hashes, owner, kept & (lengths >= _SENTENCE * word))
     return copies, float(lengths[repeated].sum() / lengths[kept].sum())
+
+
+def overlap(training: Corpus, test: Corpus) -> float:
+    """The share of the test's tokens in sentences that training has, and that are not short."""
+    word = _LETTERS_A_WORD if test.tokenizer.tokenize == "chars" else 1
+    (known, _), (hashes, lengths) = map(_sentences, (training, test))
+    return float(
+        lengths[np.isin(hashes, known) & (lengths >= _SENTENCE * word)].sum() / lengths.sum()
+    )
+
+
+def _sentences(corpus: Corpus) -> tuple[Array, Integers]:
+    """Each one's hash and length."""
+    starts = np.append(corpus.sentence_starts, len(corpus.tokens))
+    hashes = np.empty(len(starts) - 1, np.uint64)
+    _hash_sentences(corpus.tokens, starts, hashes)
+    return hashes, np.diff(starts)
 
 
 def _seen_earlier(hashes: Array, owner: Integers, judged: Array) -> Array:

@@ -1,7 +1,7 @@
 """What a column holds. It is judged by its values, never by its name."""
 
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -26,8 +26,15 @@ _EPOCH = 0.9e9, 2.2e9  # Unix times of 1998 to 2039
 _WRITTEN_LIST = r"^\s*\[\s*[-+.\d]+[-+.\deE]*[,\s][-+.\deE,\s]+\]\s*$"
 
 
-def roles_of(table: Table, names: Sequence[str]) -> dict[str, Role]:
-    return dict(zip(names, parallel_map(partial(role_of, table), names), strict=True))
+def roles_of(table: Table, names: Sequence[str], *, lenient: bool = False) -> dict[str, Role]:
+    """Be `lenient` with columns that we do not learn from, whose odd cells can do no harm."""
+
+    def role(name: str) -> Role:
+        with suppress(*[DataError] * lenient):
+            return role_of(table, name)
+        return "category" if table.is_flat(name) else "records"
+
+    return dict(zip(names, parallel_map(role, names), strict=True))
 
 
 def numbers_or_times(table: Table, name: str, mark: str | None = None) -> Floats:

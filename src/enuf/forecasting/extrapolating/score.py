@@ -12,6 +12,7 @@ from enuf.forecasting.extrapolating.prior import continued
 from enuf.forecasting.extrapolating.projection import STEPS, Projection
 from enuf.forecasting.extrapolating.scale import Scale, guess_scale
 from enuf.forecasting.extrapolating.signals import Signals, family_of
+from enuf.forecasting.extrapolating.unexplained import Unexplained
 from enuf.forecasting.measuring.measurement import Curve, student_t
 from enuf.forecasting.measuring.pilot import Pilot
 from enuf.metrics.metric import Metric
@@ -72,6 +73,10 @@ def project_on(
     value, good, bad = continued(curves, ahead)
     if ahead[0] < _TODAY and np.isfinite(curves.noise[0]):  # a fixed test set keeps its luck
         value, good, bad = np.array([value, good, bad]) + curves.loss[0, -1] - value[0]
+    value *= curves.loss[0, -1] > 0  # a perfect score stays so
+    # However much the prior knows, the sampling error of the test rows remains.
+    margin = student_t(FOLDS - 1) * np.nan_to_num(curves.noise[0])
+    good, bad = np.minimum(good, value - margin), np.maximum(bad, value + margin)
     # More data does no harm on the whole, but the bad end may rise.
     value, good = np.minimum.accumulate([value, good], axis=1)
     bad = np.maximum(bad, value) + _DRIFT * pilot.drift * (value[0] - value[1]) / STEPS[
@@ -115,4 +120,24 @@ def project_metric(
     metric: Metric, curve: Curve, pilot: Pilot, signals: Signals | None = None
 ) -> Projection:
     scale = Scale(metric.higher_is_better, metric.unit, metric.least, metric.most)
-    return project_on(scale, metric.label, curve, pilot, signals)
+    if signals is None or signals.baseline is None or "numbers" not in metric.kinds:
+        return project_on(scale, metric.label, curve, pilot, signals)
+    shares = Unexplained(metric, signals.baseline)
+    if shares.of(curve).values[-1] >= 1:  # far worse than the mean, which no rate can say
+        return project_on(scale, metric.label, curve, pilot)
+    found = project_on(
+        Unexplained.SCALE, metric.label, shares.of(curve), pilot, shares.signals(signals)
+    )
+    value, good, bad = map(shares.score, (found.value, found.low, found.high))
+    low, high = (bad, good) if scale.rising else (good, bad)
+    return Projection(
+        metric.label,
+        scale.unit,
+        curve,
+        pilot.instances,
+        value,
+        low,
+        high,
+        rising=scale.rising,
+        most=scale.most,
+    )

@@ -48,7 +48,7 @@ class RowsTask(Task[Rows]):
         """Tests on later rows, or on rows of the user's choice, have met the drift already."""
         holdout = self.holdout
         is_met = holdout.is_forward or holdout.test is not None or holdout.is_chosen is not None
-        return 0.0 if is_met else self.shuffled_drift(folds, evidence)
+        return 0.0 if is_met or holdout.is_sorted else self.shuffled_drift(folds, evidence)
 
     def shuffled_drift(self, folds: Folds[Rows], evidence: Any) -> float:
         return super().drift(folds, evidence)

@@ -148,7 +148,8 @@ class TextTask(NgramTask[NgramInstances]):
             warnings += (
                 f"The text has more words than the vocabulary size, so it is {counts.values:,}.",
             )
-        study = replace(study, spectrum=spectrum, warnings=warnings)
+        units = {"sentences": len(text.corpus.sentence_starts)}
+        study = replace(study, spectrum=spectrum, warnings=warnings, units=units)
         return with_next_word(study, counts, self._top) if self._top else study
 
 
