@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from enuf.base.arrays import Floats
-from enuf.forecasting.extrapolating.projection import Projection
+from enuf.forecasting.extrapolating.projection import FACTORS, Projection
 from enuf.forecasting.extrapolating.score import project_metric
 from enuf.forecasting.extrapolating.signals import Signals, best_of
 from enuf.forecasting.measuring.measurement import Curve
