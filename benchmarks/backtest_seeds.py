@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.backtest_trials import tasks_of
 from enuf.base.work import working
+from enuf.data.folds import LEAST_FOLDS
 from enuf.forecasting.crossover import first_crossing
 from enuf.forecasting.extrapolating.projection import FACTORS
 
@@ -20,7 +21,7 @@ def spread(pilot):
     """The largest size over the smallest. The target is the median forecast at 10x."""
     ahead = [next(iter(pilot.study(seed).projections.values())) for seed in range(SEEDS)]
     target = np.median([each.at(10).value for each in ahead])
-    sizes = [first_crossing(FACTORS, each.value - target) or np.inf for each in ahead]
+    sizes = [first_crossing(FACTORS * it.instances, it.value - target) or np.inf for it in ahead]
     return max(sizes) / min(sizes)
 
 
@@ -30,7 +31,8 @@ def main(role="REPORT"):
         if kind == "table" or task == "words-3":
             lengths, problem_of = build(random)
             order = random.permutation(len(lengths))
-            taken = order[: np.searchsorted(np.cumsum(lengths[order]), PILOTS[kind]) + 1]
+            enough = np.searchsorted(np.cumsum(lengths[order]), PILOTS[kind]) + 1
+            taken = order[: max(enough, LEAST_FOLDS) if kind == "table" else enough]
             with working(threads=1):
                 spreads[kind].append(spread(problem_of(np.sort(taken))))
             print(f"{spreads[kind][-1]:6.2f}  {corpus}, {task}", flush=True)
