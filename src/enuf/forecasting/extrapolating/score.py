@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.polynomial import Polynomial
 
 from enuf.base.arrays import Floats
 from enuf.data.folds import FOLDS
@@ -20,6 +21,8 @@ from enuf.metrics.metric import Metric
 _GROUPS = np.array([0.15, 0.4, 0.7, 1.1, 1.6, 2.2, 3, 4, 5, 6, 7, 8.5])  # octaves before the end
 _ROOM = 3  # a score with no known limit may gain so many times what it has gained
 _TODAY = 0.01
+_RECENT, _LAST_OCTAVES = 6, 1.2
+_FAR = 1000  # and so may one whose limit is so many times as far
 _DRIFT = 1.65
 
 
@@ -28,7 +31,8 @@ def as_curves(scale: Scale, curve: Curve, signals: Signals) -> tuple[Curves, flo
     is_rate = bool(np.isfinite(scale.most - scale.least))
     unit = (scale.most - scale.least if is_rate else 1) * (-1 if scale.rising else 1)
     best = scale.most if scale.rising else scale.least
-    if not np.isfinite(best):
+    is_far = not is_rate and abs(curve.values[-1] - best) > _FAR * np.ptp(curve.values)
+    if is_far or not np.isfinite(best):
         room = _ROOM * np.ptp(curve.values) + 1e-9 * np.abs(curve.values).max()
         best = unit * ((unit * curve.values).min() - room)
     octaves = np.log2(curve.instances)
@@ -74,9 +78,8 @@ def project_on(
     if ahead[0] < _TODAY and np.isfinite(curves.noise[0]):  # a fixed test set keeps its luck
         value, good, bad = np.array([value, good, bad]) + curves.loss[0, -1] - value[0]
     value *= curves.loss[0, -1] > 0  # a perfect score stays so
-    # However much the prior knows, the sampling error of the test rows remains.
-    margin = student_t(FOLDS - 1) * np.nan_to_num(curves.noise[0])
-    good, bad = np.minimum(good, value - margin), np.maximum(bad, value + margin)
+    least_good, least_bad = _plain_interval(curves, ahead, curve.noise * widening / abs(unit))
+    good, bad = np.minimum(good, least_good), np.maximum(bad, least_bad)
     # More data does no harm on the whole, but the bad end may rise.
     value, good = np.minimum.accumulate([value, good], axis=1)
     bad = np.maximum(bad, value) + _DRIFT * pilot.drift * (value[0] - value[1]) / STEPS[
@@ -88,6 +91,24 @@ def project_on(
         name, scale.unit, curve, pilot.instances, value, low, high, rising=scale.rising
     )
     return replace(projection.within(scale.least, scale.most), most=scale.most)
+
+
+def _plain_interval(curves: Curves, ahead: Floats, noise: float) -> tuple[Floats, Floats]:
+    """What the interval holds, whatever the prior expects of such a curve.
+
+    Today's value is as unsure as its test rows, or its points' scatter, make it. And a curve that
+    has stopped falling may stay where it is.
+    """
+    seen = curves.seen[0] & (np.arange(POINTS) >= POINTS - _RECENT)
+    octave, loss = curves.octave[0, seen] - curves.octave[0, -1], curves.loss[0, seen]
+    margin = student_t(FOLDS - 1) * noise
+    if len(loss) > 3 and np.isnan(curves.noise[0]):
+        misses = loss - Polynomial.fit(octave, loss, 2)(octave)
+        margin = max(margin, student_t(len(loss) - 3) * np.sqrt(misses @ misses / (len(loss) - 3)))
+    fall = max(np.interp(-_LAST_OCTAVES, octave, loss) - loss[-1] - noise, 0) / min(
+        max(-octave[0], 1e-9), _LAST_OCTAVES
+    )
+    return loss[-1] - margin - fall * ahead[0] + 0 * ahead, loss[-1] + margin - fall * ahead
 
 
 def project_score(
