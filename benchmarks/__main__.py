@@ -88,34 +88,19 @@ def job(arguments, function, *against):
 
 
 def calls():
-    """Python calls on sentences, words and strings."""
+    """Python calls on lists of sentences."""
     text, test = novels(8_000_000), novels(1_000_000, from_end=True).read_text("utf-8").splitlines()
     peer.lmplz(text, 5, ("1G",)), peer.build_binary()
     enuf.train(text, order=5, output=MODEL)
     ours, theirs = enuf.load(MODEL), kenlm.Model(str(peer.BINARY))
-    words = " ".join(test).split()[:200_000]
 
     def each(function, items):
         timing = call(lambda: function(items))
         return Timing(timing.wall / len(items), timing.cpu / len(items))
 
-    def our_steps(words):
-        state = ours.begin()
-        for word in words:
-            _, state = ours.step(state, word)
-
-    def their_steps(words):
-        state, following = kenlm.State(), kenlm.State()
-        theirs.BeginSentenceWrite(state)
-        for word in words:
-            theirs.BaseScore(state, word, following)
-            state, following = following, state
-
     header("From Python, order 5 on 8M tokens of the novels")
     scored = "`kenlm.Model.score`", each(lambda lines: list(map(theirs.score, lines)), test)
-    row("One sentence, `log10`", each(lambda lines: list(map(ours.log10, lines)), test), *scored)
     row("A sentence in a list, `score`", each(ours.score, test), *scored)
-    row("One word, `step`", each(our_steps, words), "`BaseScore`", each(their_steps, words))
     lines, raw = text.read_text("utf-8").splitlines(), DATA / "lm" / "english-novels"
     from_file = "from a file", call(lambda: enuf.train(text, order=5))
     row("Train from strings", call(lambda: enuf.train(lines, order=5)), *from_file)
