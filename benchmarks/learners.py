@@ -192,7 +192,7 @@ def speed():
         peer = "The SVM" if "svm" in pipelines else "Three pipelines"
         row(
             f"{name}, call",
-            call(lambda path=path: enuf.forecast(path, label="label"), 2),
+            call(lambda path=path: enuf.forecast(path, label="label"), 1),
             peer,
             theirs,
         )

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -47,9 +48,7 @@ def test_a_closed_pipe_ends_quietly(folder):
     with subprocess.Popen(command, cwd=folder, **PIPES) as process:
         process.stdout.readline()
         process.stdout.close()
-        said = [
-            line for line in process.stderr if "compiling" not in line and "scoring" not in line
-        ]
+        said = [it for it in process.stderr if not re.search("compiling|reading|scoring", it)]
     assert (process.returncode, said) == (0, [])
 
 

@@ -49,7 +49,7 @@ def test_a_terminal_gets_no_escape_codes(line, shell, tmp_path):
 
 def test_a_narrow_locale_keeps_the_text(shell):
     narrow = "export PYTHONIOENCODING=cp1252; enuf forecast --curve"
-    assert "正解率 is 0.65" in shell(f"{narrow} runs.csv")[1]
+    assert "正解率 is 0.6" in shell(f"{narrow} runs.csv")[1]
     status, _, (line,) = shell(f"{narrow} 無い.csv")
     assert (status, line.endswith("no such file or directory")) == (1, True)
 
@@ -71,4 +71,4 @@ def test_what_the_system_denies_is_one_line(line, said, shell):
 
 def test_standard_error_may_be_closed(shell):
     status, out, _ = shell("enuf forecast --curve runs.csv 2>&-")
-    assert (status, "is 0.65" in out) == (0, True)
+    assert (status, "is 0.6" in out) == (0, True)

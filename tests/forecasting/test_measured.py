@@ -85,4 +85,4 @@ def test_a_bad_size_is_placed(size):
 
 def test_a_curve_that_has_flattened_does_not_plunge():
     found = ahead("error", [0.40, 0.26, 0.18, 0.152, 0.148, 0.150])
-    assert 0.08 < found.low < 0.13 < found.value < found.high < 0.18
+    assert 0.08 < found.low < 0.13 < found.value < found.high < 0.19

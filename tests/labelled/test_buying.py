@@ -91,10 +91,10 @@ def test_signatures_agree_as_far_as_rows_point_the_same_way(tables):
     assert np.corrcoef(differing, np.arccos((x[1:] * x[:-1]).sum(axis=1)))[0, 1] > 0.75
 
 
-def test_a_target_gets_two_prices_in_its_currency(tables):
-    data = tables.tickets(900, classes=12, noise=0)
+def test_a_target_gets_two_prices_in_its_currency():
+    data = keywords(900)
     now = enuf.forecast(data, label="y").metrics["error"].now
-    found = enuf.forecast(data, label="y", target=("error", now / 2), cost="$0.50")
+    found = enuf.forecast(data, label="y", target=("error", 0.7 * now), cost="$0.50")
     assert found.plan.price_chosen == found.plan.chosen / 2 < 0.85 * found.plan.price
     assert "enuf select chooses" in " ".join(found.verdict) and "about $" in " ".join(found.verdict)
 

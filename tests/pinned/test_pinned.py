@@ -52,6 +52,7 @@ COMMANDS = {
     "select": "select test.txt --like text --keep 10 -o out.txt",
     "system": "system tagger --train tagged --forecast",
     "system-test": "system tagger --train tagged --test tagged.txt --forecast",
+    "testsize": "testsize --score 90% --detect 2%",
     "train": "train text --order 2 --estimator katz --cutoff 3 -o out.enuf",
     "train-rows": f"train rows.csv {BINS} -o out.enuf",
 }
@@ -159,6 +160,7 @@ def trained():
 
 
 VERBS = {
+    "testsize": lambda: enuf.testsize(score=0.9, detect="2%"),
     "bounds": lambda: enuf.bounds(bins=500, instances="2k", target="error=12%"),
     "compare-test": lambda: enuf.compare(
         "text", test="test.txt", estimator="lidstone", lambda_=0.1, order=2

@@ -89,7 +89,7 @@ class Holdout:
             strata = strata * _STRATA // (strata.max() + 1)
         order = _in_order(next(iter(rows.clocks.values()), own)[originals])
         documents = Documents(own) if len(originals) == len(own) else Documents.of_groups(first)
-        is_plain = not rows.clocks and is_sorted([rows.label, *rows.columns])
+        is_plain = not rows.clocks and is_sorted(rows.columns, rows.label)
         return cls(documents.take(order), strata[order], True, False, tuple(notices), is_plain)
 
     def document(self, rows: int) -> Integers:

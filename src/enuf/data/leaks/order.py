@@ -83,12 +83,9 @@ def find_stretches(columns: Sequence[Series], label: Series) -> Integers | None:
     return np.asarray(within * FOLDS // np.repeat(sizes, sizes))
 
 
-def is_sorted(columns: Sequence[Series]) -> bool:
-    """Whether one of the columns explains the order of the rows."""
-    rows = len(columns[0].values) if columns else 0
-    return rows >= _LEAST_ROWS and any(
-        _is_sorted_within(it, np.zeros(rows, np.int64)) for it in columns
-    )
+def is_sorted(columns: Sequence[Series], label: Series) -> bool:
+    """Whether one of the columns explains the order of the rows, or their order within a class."""
+    return len(label.values) >= _LEAST_ROWS and any(_sort_keys([label, *columns])[0])
 
 
 def _sort_keys(columns: Sequence[Series]) -> tuple[list[int], Integers]:
