@@ -201,7 +201,8 @@ def classifier(folder):
 
 def forged_fact(fact, rng):
     if fact and isinstance(fact, dict | list) and (isinstance(fact, dict) or rng.random() < 0.85):
-        key = rng.choice([*fact, *["levels"] * 5] if isinstance(fact, dict) else range(len(fact)))
+        keys = list(fact) if isinstance(fact, dict) else list(range(len(fact)))
+        key = rng.choice(keys + ["levels"] * 5 * ("levels" in keys))
         fact = fact.copy()
         fact[key] = forged_fact(fact[key], rng)
         return fact
